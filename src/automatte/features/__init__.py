@@ -1,0 +1,1 @@
+"""Per-pixel descriptions of a photo, and classifiers learned from the hints."""

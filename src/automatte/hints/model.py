@@ -1,0 +1,17 @@
+"""The one type that strokes, trimaps and masks all become."""
+
+from dataclasses import dataclass
+
+from automatte.arrays import Flags, Floats, Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    """What the user has said about a photo, at the photo's size."""
+
+    labels: Labels
+    """Pixels whose value is certain: the trimap if there is one, with the strokes on top."""
+    mask: Floats | None = None
+    """A rough matte in 0..1, any pixel of which may be wrong."""
+    soft: Flags | None = None
+    """Where the user marked the edge as soft. These pixels are unknown in `labels`."""

@@ -1,0 +1,1 @@
+"""Scores for mattes that need no ground truth."""

@@ -1,0 +1,1 @@
+"""Numerical building blocks that know nothing of files, hints or methods."""

@@ -1,0 +1,55 @@
+"""The decorator behind every compiled loop.
+
+Kernels are serial and release the interpreter lock; `threads` runs them side by side. A kernel
+may call only kernels of its own file, because Numba's cache misses edits to other files.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
+_OPTIONS = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, and keep the machine code for later processes."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    # With no writable folder each process compiles afresh, which `announce_compiling` reports.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast("Function", compiled)
+
+
+def inline(function: Function) -> Function:
+    """Mark a small helper that only kernels call."""
+    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return cast("Function", numba.njit(**options)(function))
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._announce = announce
+
+    def on_start(self, _: object) -> None:
+        self._announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@contextmanager
+def announce_compiling(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` whenever a kernel is compiled, as opposed to loaded from the cache."""
+    with event.install_listener("numba:compile", _CompileListener(announce)):
+        yield

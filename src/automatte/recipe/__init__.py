@@ -1,0 +1,1 @@
+"""The default recipe: settle the extent, open a band, matte the edge."""
