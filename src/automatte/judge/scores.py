@@ -1,0 +1,23 @@
+"""The scores of one matte."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scores:
+    """How well a matte fits its photo. Higher is better.
+
+    A matte with next to no edge cannot be compared with the photo, and has `-inf` for CC, MI and
+    their parts.
+    """
+
+    cc: float
+    """Paper A's correlation criterion (eq. 3): the sum of its two parts, from -2 to 2."""
+    mi: float
+    """Paper A's mutual information criterion (eq. 2): the sum of its two parts, in nats."""
+    cc_magnitude: float
+    cc_direction: float
+    mi_magnitude: float
+    mi_direction: float
+    auto: float | None = None
+    """The default judge's score, if it was asked."""
