@@ -141,10 +141,12 @@ def _emit_exp2(builder: Any, exponent: Any) -> Any:
     return builder.bitcast(builder.add(builder.bitcast(series, _INTS), scale), _FLOATS)
 
 
+_INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 for _pair in ([_LANES, _LANES], [_LANES, types.Number], [types.Number, _LANES]):
-    for _name, _instruction in dict(add="fadd", sub="fsub", mul="fmul", truediv="fdiv").items():
+    for _name, _instruction in _INSTRUCTIONS.items():
         _define(getattr(operator, _name), _LANES, _pair, _arithmetic(_instruction))
-    for _name, _sign in dict(lt="<", le="<=", gt=">", ge=">=", eq="==", ne="!=").items():
+    for _name, _sign in _SIGNS.items():
         _define(getattr(operator, _name), _MASK, _pair, _comparison(_sign))
 _define(operator.and_, _MASK, [_MASK, _MASK], _arithmetic("and_"))
 
