@@ -1,0 +1,7 @@
+"""Strokes, trimaps and masks, each turned into the one `Hints` type."""
+
+from automatte.hints.model import Hints
+from automatte.hints.palette import StrokeColours
+from automatte.hints.reading import read_hints
+
+__all__ = ["Hints", "StrokeColours", "read_hints"]
