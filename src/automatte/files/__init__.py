@@ -2,6 +2,7 @@
 
 from automatte.files.backdrop import Background, read_background
 from automatte.files.cutout import encode_cutout, encode_matte
+from automatte.files.formats import READABLE_SUFFIXES
 from automatte.files.output import check_destination, check_output, write_atomically
 from automatte.files.photo import ImageSource, Photo, decode_photo, read_matte, read_photo
 from automatte.files.preview import encode_preview
@@ -10,6 +11,7 @@ from automatte.files.sources import image_size
 
 __all__ = [
     "PIXEL_LIMIT",
+    "READABLE_SUFFIXES",
     "Background",
     "ImageSource",
     "Photo",

@@ -77,6 +77,7 @@ EXR = Format(
 
 # AVIF comes before HEIC, whose signature also matches some AVIF files.
 FORMATS = (PNG, JPEG, TIFF, WEBP, AVIF, BMP, GIF, HEIC, EXR)
+READABLE_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes)
 SIGNATURE_LENGTH = 64
 
 

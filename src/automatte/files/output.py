@@ -43,7 +43,7 @@ def check_destination(
 
 
 def write_atomically(path: FilePath, data: bytes) -> None:
-    """Write beside `path` and then rename, so no reader sees half a file. "-" is standard output."""
+    """Write beside `path` and rename, so nobody sees half a file. "-" is standard output."""
     if os.fspath(path) == STANDARD_STREAM:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()

@@ -31,7 +31,7 @@ class _Changes:
     before: Bytes
 
     def towards(self, colour: Bytes) -> tuple[Floats, Floats]:
-        """Read each change as a coat of `colour`: its opacity, and the share it leaves unexplained."""
+        """Read each change as a coat of `colour`: its opacity, and the share left unexplained."""
         before = self.before.astype(np.float32)
         change, full = self.after - before, colour - before
         opacity = _dot(change, full) / np.maximum(_dot(full, full), 1)
