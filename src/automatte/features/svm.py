@@ -31,7 +31,9 @@ def affinity(scene: Scene, neighbourhood: int) -> Floats:
         return np.full(scene.labels.shape, bool(len(kept)), np.float32)
 
     def vectors(pixels: NDArray[np.intp]) -> Floats:
-        return neighbourhood_vectors(scene.image, pixels, neighbourhood) * _SCALE
+        colours = neighbourhood_vectors(scene.image, pixels, neighbourhood)
+        colours *= _SCALE
+        return colours
 
     counts = np.array([len(kept), len(removed)])
     positive = np.repeat([True, False], counts)

@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats
+from automatte.arrays import BACKGROUND, FOREGROUND, Flags, Floats
 from automatte.features.neighbourhood import check_size
 from automatte.features.svm import affinity
-from automatte.methods._colour_sampling import LEVELS, UNMARKED, Estimate
+from automatte.methods._colour_sampling import LEVELS, UNMARKED, Estimate, pack
 from automatte.methods.base import Method, parameter
 from automatte.numerics.belief_propagation import NO_GUESS, Grid, Propagation
 from automatte.scene import Scene
@@ -71,7 +71,8 @@ class SvmBp(Method):
             scale.mark(estimate.planes)
             self._alternate(scale, estimate, finest=scale is scales[-1])
             planes = estimate.planes
-        return planes[0] / np.float32(LEVELS - 1)
+        alpha: Floats = planes[0] / (LEVELS - 1)
+        return alpha
 
     def _alternate(self, scale: "_Scale", estimate: Estimate, *, finest: bool) -> None:
         """Steps 4 to 6: find alpha with the colours fixed, then the colours with alpha fixed."""
@@ -95,7 +96,7 @@ class _Scale:
     """One storey of the quad-tree: (3, H, W) colours from 0 to 255, and the pixels marked."""
 
     def __init__(self, colours: Floats, kept: Flags, removed: Flags) -> None:
-        self.colours, self.kept, self.removed = colours, kept, removed
+        self.colours, self.kept, self.removed = pack(colours), kept, removed
         unmarked = ~(kept | removed)
         self.unmarked = int(unmarked.sum())
         across, down = (_smoothing_weights(colours, axis) for axis in (2, 1))
@@ -105,8 +106,8 @@ class _Scale:
         """Step 3: a marked pixel has its level, and its own colour as that class's."""
         np.copyto(planes[0], LEVELS - 1, where=self.kept)
         np.copyto(planes[0], 0, where=self.removed)
-        np.copyto(planes[1:4], self.colours, where=self.kept)
-        np.copyto(planes[4:], self.colours, where=self.removed)
+        np.copyto(planes[1], self.colours, where=self.kept)
+        np.copyto(planes[2], self.colours, where=self.removed)
 
 
 def _smoothing_weights(colours: Floats, axis: int) -> Floats:
@@ -132,7 +133,8 @@ def _halve(planes: Floats) -> Floats:
     """The mean of each 2 x 2 block of (P, H, W) planes, or of what there is at an odd border."""
     even = np.pad(planes, [(0, 0), (0, planes.shape[1] % 2), (0, planes.shape[2] % 2)], "edge")
     rows = even[:, ::2] + even[:, 1::2]
-    return (rows[:, :, ::2] + rows[:, :, 1::2]) / np.float32(4)
+    means: Floats = (rows[:, :, ::2] + rows[:, :, 1::2]) / 4
+    return means
 
 
 def _given_tiles(scene: Scene, neighbourhood: int) -> list[Floats]:
@@ -144,7 +146,7 @@ def _given_tiles(scene: Scene, neighbourhood: int) -> list[Floats]:
     tiles: list[Floats] = []
     for scale in reversed(scene.shared(_pyramid)):
         marks = np.select([scale.kept, scale.removed], [LEVELS - 1, 0], UNMARKED)[None]
-        planes = np.concatenate([scale.colours, affinities, marks], dtype=np.float32)
+        planes = np.concatenate([scale.colours[None], affinities, marks], dtype=np.float32)
         tiles.insert(0, scale.grid.gather(planes))
         affinities = _halve(affinities)
     return tiles
@@ -156,7 +158,7 @@ def _nearest_marked_colours(scene: Scene) -> Floats:
     planes = [np.full((1, *coarsest.grid.shape), NO_GUESS, np.float32)]
     for marked in (coarsest.kept, coarsest.removed):
         y, x = ndimage.distance_transform_edt(~marked, return_distances=False, return_indices=True)
-        planes.append(coarsest.colours[:, y, x])
+        planes.append(coarsest.colours[None, y, x])
     return np.concatenate(planes)
 
 

@@ -109,7 +109,8 @@ def _upper_row(colour: int) -> Mask:
     stripes = lanes.full(colour)
     for lane in range(1, WIDTH, 2):
         stripes = lanes.where(lanes.counting(0) == lane, lanes.full(1 - colour), stripes)
-    return stripes == 0
+    upper: Mask = stripes == 0
+    return upper
 
 
 @inline
@@ -169,7 +170,8 @@ def _pass_messages(
     upper, lower, lane = _upper_row(colour), _upper_row(other), lanes.counting(0)
     endless = lanes.full(np.inf)
     # For each level and side, the pixel's belief without what that side told it.
-    partial = np.empty(count * step, np.float32)
+    spare = np.empty(count * step + WIDTH, np.float32)
+    partial = spare[-np.intp(spare.ctypes.data) // 4 % WIDTH :]
     for tile in range(start, stop):
         if not stale[colour, tile]:
             continue

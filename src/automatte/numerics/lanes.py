@@ -16,12 +16,13 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
-from automatte.arrays import Flags, Floats
+from automatte.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Lanes = Floats
-Mask = Flags
+Lanes = NDArray[Any]
+Mask = NDArray[Any]
 
 WIDTH = 16
 _LOWEST_EXPONENT = -60.0
@@ -141,6 +142,15 @@ def _emit_exp2(builder: Any, exponent: Any) -> Any:
     return builder.bitcast(builder.add(builder.bitcast(series, _INTS), scale), _FLOATS)
 
 
+def _emit_bit_field(builder: Any, lanes: Any, lowest: Any, count: Any) -> Any:
+    lowest, count = (builder.fptosi(number, _INTS) for number in (lowest, count))
+    ones = ir.Constant(_INTS, [1] * WIDTH)
+    shifted = builder.lshr(builder.bitcast(lanes, _INTS), lowest)
+    return builder.sitofp(
+        builder.and_(shifted, builder.sub(builder.shl(ones, count), ones)), _FLOATS
+    )
+
+
 _INSTRUCTIONS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}
 _SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 for _pair in ([_LANES, _LANES], [_LANES, types.Number], [types.Number, _LANES]):
@@ -249,6 +259,12 @@ def following(lanes: Lanes, after: Lanes) -> Lanes:
 def preceding(lanes: Lanes, before: Lanes) -> Lanes:
     """Each lane's neighbour to the left. The first lane's is the last of `before`."""
     return np.concatenate([before[-1:], lanes[:-1]])
+
+
+@_compiled(_LANES, [_LANES, types.Number, types.Number], _emit_bit_field)
+def bit_field(lanes: Lanes, lowest: int, count: int) -> Lanes:
+    """The whole number in `count` bits of each lane, for lanes that carry packed integers."""
+    return (lanes.view(np.int32) >> lowest & (1 << count) - 1).astype(np.float32)
 
 
 def whole_lanes(count: int) -> int:
