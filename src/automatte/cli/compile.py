@@ -1,0 +1,31 @@
+"""`automatte compile`."""
+
+from typing import Any
+
+import click
+
+from automatte.cli.exits import interruptible
+from automatte.cli.progress import say
+
+
+def _nothing() -> None:
+    """A kernel whose cache shows whether any can be kept."""
+
+
+@click.command("compile")
+def compile_ahead() -> None:
+    """Compile everything now, so that no later run has to.
+
+    Use it when building a container image. NUMBA_CACHE_DIR says where the code is kept.
+    """
+    from automatte.job import compile_kernels
+    from automatte.numerics.kernel import kernel
+
+    probe: Any = kernel(_nothing)
+    if probe.stats.cache_path is None:
+        raise click.ClickException(
+            "No folder is writable, so compiled code cannot be kept. Name one in NUMBA_CACHE_DIR."
+        )
+    say("Compiling whatever is not compiled yet. This may take a minute or two.")
+    interruptible(compile_kernels)
+    say("Everything is compiled.")

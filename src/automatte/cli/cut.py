@@ -1,0 +1,99 @@
+"""`automatte cut`."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from automatte.cli import options
+from automatte.cli.exits import interruptible
+from automatte.cli.options import STREAM
+from automatte.cli.progress import matting_progress, say
+from automatte.errors import InputError
+from automatte.task.records import to_json, trial_record
+from automatte.task.settings import Settings
+
+
+def _check_standard_output(outputs: dict[str, Path], as_json: bool) -> None:
+    streamed = list(outputs.values()).count(STREAM)
+    if streamed + as_json > 1:
+        raise InputError(
+            "Standard output can carry only one of -o, --alpha, --report and --json. "
+            "Name a file for the others."
+        )
+    if streamed and sys.stdout.isatty():
+        raise InputError("Standard output is a terminal. Redirect it, or name a file with -o.")
+
+
+@click.command()
+@click.argument("image", type=options.FILE)
+@options.hints
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write the cut-out here.  [default: NAME-cutout.png, beside the photo]",
+)
+@click.option("--alpha", type=options.FILE, metavar="FILE", help="Write the matte here.")
+@click.option("--report", type=options.FILE, metavar="FILE.html", help="Write a page to look at.")
+@options.force
+@options.settings
+@options.threads
+@options.as_json
+def cut(
+    image: Path,
+    strokes: Path | None,
+    trimap: Path | None,
+    mask: Path | None,
+    output: Path | None,
+    alpha: Path | None,
+    report: Path | None,
+    force: bool,
+    threads: int | None,
+    as_json: bool,
+    **chosen: Any,
+) -> None:
+    """Cut the subject out of a photo.
+
+    Give strokes, a trimap or a mask. Strokes may also correct either of the others.
+    A file named - is standard input or output.
+    """
+    started = time.perf_counter()
+    settings = Settings(**chosen)
+    hints = options.given(strokes=strokes, trimap=trimap, mask=mask)
+    if not hints:
+        raise InputError(
+            "Say what to keep with --strokes, --trimap or --mask, "
+            "or paint strokes with `automatte edit`."
+        )
+    if output is None and (alpha is None or settings.background is not None):
+        output = STREAM if image == STREAM else image.parent / f"{image.stem}-cutout.png"
+    outputs = options.given(cutout=output, alpha=alpha, report=report)
+    options.check_standard_input(image, *hints.values())
+    _check_standard_output(outputs, as_json)
+
+    options.limit_threads(threads)
+    from automatte.task.cutting import Task, summary
+
+    task = Task(image, hints, outputs, settings.checked())
+    task.check(force)
+    with matting_progress() as progress:
+        result, contents = interruptible(lambda: task.cut(progress))
+    task.write(contents)
+
+    failed = [trial for trial in result.trials if trial.error]
+    if failed:
+        say(
+            f"Warning: {len(failed)} of {len(result.trials)} candidates failed. "
+            f"{failed[0].name}: {failed[0].error}"
+        )
+    if as_json:
+        details = summary(result, time.perf_counter() - started)
+        trials = [trial_record(trial) for trial in result.trials]
+        winners = {key: trial_record(result.winner(key)) for key in ("auto", "cc", "mi")}
+        click.echo(to_json({**task.paths(), **details, "winners": winners, "trials": trials}))
+    elif written := [click.format_filename(path) for path in outputs.values() if path != STREAM]:
+        say(f"Wrote {', '.join(written)}")

@@ -1,0 +1,1 @@
+"""Cutting one photo from files to files, which `automatte cut` and `automatte batch` both do."""

@@ -1,0 +1,138 @@
+"""One photo's files: check the outputs, cut, encode, and only then write."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import automatte
+from automatte import files
+from automatte.errors import InputError
+from automatte.files.sources import STANDARD_STREAM
+from automatte.task.records import Record, trial_record
+from automatte.task.settings import Settings
+
+if TYPE_CHECKING:
+    from automatte.result import Result
+
+STREAM = Path(STANDARD_STREAM)
+
+
+@dataclass(frozen=True)
+class Task:
+    image: Path
+    hints: Mapping[str, Path]
+    """By kind: strokes, trimap, mask."""
+    outputs: Mapping[str, Path]
+    """By kind: cutout, alpha, report."""
+    settings: Settings
+
+    def inputs(self) -> dict[str, Path]:
+        """Every file that is read, by kind."""
+        inputs = {"image": self.image, **self.hints}
+        if (background := self.settings.background) and os.path.lexists(background):
+            inputs["background"] = Path(background)
+        return inputs
+
+    def paths(self) -> Record:
+        """The inputs and outputs, for a JSON record."""
+        return {kind: str(path) for kind, path in (*self.inputs().items(), *self.outputs.items())}
+
+    def check(self, force: bool) -> None:
+        """Refuse outputs that could not be written, before any time is spent."""
+        if len({path.resolve() for path in self.outputs.values()}) < len(self.outputs):
+            raise InputError("Two of -o, --alpha and --report name the same file. Change one.")
+        inputs = self.inputs().values()
+        for kind, path in self.outputs.items():
+            if kind == "report":
+                if path != STREAM and path.suffix.lower() not in (".html", ".htm"):
+                    raise InputError(f"--report {path} is to be a web page. End it with .html.")
+                files.check_destination(path, inputs=inputs, force=force)
+            else:
+                files.check_output(
+                    path,
+                    transparent=kind == "cutout" and self.settings.background is None,
+                    keep_metadata=kind == "cutout" and self.settings.keep_metadata,
+                    inputs=inputs,
+                    force=force,
+                )
+
+    def cut(
+        self, progress: Callable[[str, float], None] | None
+    ) -> "tuple[Result, dict[str, bytes]]":
+        """Return the result and the bytes of each output. Nothing is written."""
+        settings, hints = self.settings, self.hints
+        result = automatte.cut(
+            self.image,
+            strokes=hints.get("strokes"),
+            trimap=hints.get("trimap"),
+            mask=hints.get("mask"),
+            method=settings.candidates(),
+            criterion=settings.criterion,
+            semantic=settings.model or settings.semantic,
+            stroke_colours=settings.stroke_colours,
+            progress=progress,
+        )
+        return result, {kind: self._encode(kind, result) for kind in self.outputs}
+
+    def _encode(self, kind: str, result: "Result") -> bytes:
+        settings, suffix = self.settings, self.outputs[kind].suffix or ".png"
+        if kind == "report":
+            from automatte.report.single import render_report
+
+            return render_report(result, self.image.name, self._command(result))
+        if kind == "alpha":
+            return files.encode_matte(result.photo, result.alpha, suffix, crop=settings.crop)
+        return files.encode_cutout(
+            result.photo,
+            result.alpha,
+            result.foreground,
+            suffix,
+            background=settings.background,
+            crop=settings.crop,
+            keep_metadata=settings.keep_metadata,
+        )
+
+    def _command(self, result: "Result") -> list[str]:
+        """The command that gives this result without searching again."""
+        settings = self.settings
+        if settings.candidates() is not None:
+            winner = trial_record(result.trials[0])
+            pins = tuple(winner["parameters"].items())
+            settings = replace(settings, method=winner["method"], grid="default", set=pins)
+        words = ["automatte", "cut", _argument(self.image)]
+        for kind, path in self.hints.items():
+            words += [f"--{kind}", _argument(path)]
+        words += settings.arguments()
+        for kind, option in (("cutout", "-o"), ("alpha", "--alpha")):
+            if kind in self.outputs:
+                path = self.outputs[kind]
+                again = path if path == STREAM else path.with_stem(f"{path.stem}-again")
+                words += [option, _argument(again)]
+        return words
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        """Write the outputs. If one fails, the new files before it are taken back."""
+        created = []
+        try:
+            for kind, path in self.outputs.items():
+                existed = path == STREAM or path.exists()
+                files.write_atomically(path, contents[kind])
+                if not existed:
+                    created.append(path)
+        except BaseException:
+            for path in created:
+                path.unlink()
+            raise
+
+
+def _argument(path: Path) -> str:
+    """A path as a word that cannot be taken for an option."""
+    return f"./{path}" if path != STREAM and str(path).startswith("-") else str(path)
+
+
+def summary(result: "Result", seconds: float) -> Record:
+    """What `cut --json` and a batch's line both say of a result."""
+    height, width = result.alpha.shape
+    return {"width": width, "height": height, "doubt": result.doubt, "seconds": round(seconds, 3)}

@@ -1,0 +1,39 @@
+"""Results as JSON."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from automatte.judge.scores import Scores
+    from automatte.search import Trial
+
+Record = dict[str, Any]
+
+
+def to_json(value: object) -> str:
+    """One line of strict JSON, which has no NaN or Infinity."""
+    return json.dumps(value, allow_nan=False)
+
+
+def scores_record(scores: "Scores") -> dict[str, float | None]:
+    """The scores by name, with `None` for those that are undefined."""
+    return {
+        name: float(value) if value is not None and math.isfinite(value) else None
+        for name, value in asdict(scores).items()
+    }
+
+
+def trial_record(trial: "Trial") -> Record:
+    """Describe a trial of one of the library's own methods."""
+    method: Any = trial.method
+    return {
+        "name": trial.name,
+        "method": method.name,
+        "parameters": asdict(method),
+        "stage": trial.stage,
+        "scores": None if trial.scores is None else scores_record(trial.scores),
+        "seconds": round(trial.seconds, 4),
+        "error": trial.error,
+    }

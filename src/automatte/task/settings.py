@@ -1,0 +1,74 @@
+"""The options of a cut that do not name one photo's files."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from automatte.errors import InputError
+from automatte.methods import METHODS, method_named
+
+if TYPE_CHECKING:
+    from automatte.methods.base import Method
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One field for each option. Batches store these names, so they may not change."""
+
+    method: str = "auto"
+    grid: str = "default"
+    set: tuple[tuple[str, float], ...] = ()
+    criterion: str = "auto"
+    semantic: bool = False
+    model: str | None = None
+    stroke_colours: str | None = None
+    background: str | None = None
+    crop: int | None = None
+    keep_metadata: bool = False
+
+    def candidates(self) -> "list[Method] | None":
+        """The settings to search, or `None` for the default recipe."""
+        if self.method != "auto":
+            return method_named(self.method).grid(self.grid, **dict(self.set))
+        if self.set:
+            raise InputError(
+                f"--set {self.set[0][0]} needs a method whose parameter it pins. "
+                f"Add --method with one of {', '.join(METHODS)}."
+            )
+        if self.grid == "default":
+            return None
+        return [setting for name in METHODS for setting in method_named(name).grid(self.grid)]
+
+    def checked(self) -> Self:
+        """Refuse what would fail on any photo. Return a copy that works from any folder."""
+        from automatte.features import semantic
+        from automatte.files import read_background
+        from automatte.hints.palette import read_palettes
+
+        self.candidates()
+        read_palettes(self.stroke_colours)
+        if (self.semantic or self.model) and not semantic.available():
+            raise InputError("--semantic needs an extra: pip install 'automatte[semantic]'")
+        background, model = self.background, self.model
+        if background is not None and (picture := read_background(background).path):
+            background = str(picture)
+        if model is not None and Path(model).is_dir():
+            model = str(Path(model).absolute())
+        return replace(self, background=background, model=model)
+
+    def chosen(self) -> dict[str, Any]:
+        """The fields that are not at their defaults."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    def arguments(self) -> list[str]:
+        """The command-line arguments that give these settings."""
+        words = []
+        for name, value in self.chosen().items():
+            option = "--" + name.replace("_", "-")
+            if name == "set":
+                for parameter, number in value:
+                    words += [option, f"{parameter}={number!r}"]
+            else:
+                words += [option] if value is True else [option, str(value)]
+        return words
