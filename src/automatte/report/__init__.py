@@ -1,0 +1,1 @@
+"""Pages to look at: the report on one cut, and a batch's contact sheet."""

@@ -1,0 +1,89 @@
+"""The report on one cut: a page that needs no other file."""
+
+import shlex
+from collections.abc import Sequence
+
+import numpy as np
+
+from automatte.arrays import Floats
+from automatte.report.pages import render_page
+from automatte.report.pictures import LARGE_SIDE, SMALL_SIDE, cutout_pixels, embedded, hints_overlay
+from automatte.report.plots import CRITERIA, plot_rows, score_of
+from automatte.result import Result
+from automatte.search import Trial
+
+_MOST_REJECTED = 8
+
+
+def _shown(score: float | None) -> str:
+    return "none" if score is None else f"{score:.4f}"
+
+
+def _card(trial: Trial, alpha: Floats, side: int) -> dict[str, str]:
+    scores = (f"{title} {_shown(score_of(trial, key))}" for key, title in CRITERIA.items())
+    return {"picture": embedded(alpha, side), "name": trial.name, "scores": " · ".join(scores)}
+
+
+def _rejected(trials: Sequence[Trial], shown: Sequence[Trial]) -> list[tuple[int, dict[str, str]]]:
+    """An even spread of the mattes that were kept and are not shown already."""
+    kept = [
+        (place, trial, trial.alpha)
+        for place, trial in enumerate(trials, 1)
+        if trial.alpha is not None and not any(trial is other for other in shown)
+    ]
+    picks = np.linspace(0, len(kept) - 1, min(len(kept), _MOST_REJECTED)).round().astype(int)
+    return [(kept[pick][0], _card(*kept[pick][1:], SMALL_SIDE)) for pick in picks]
+
+
+def _score_cells(trials: Sequence[Trial], criterion: str) -> list[tuple[str, int]]:
+    """Each trial's score, and how far up its stage's range that is, in percent."""
+    scores = [score_of(trial, criterion) for trial in trials]
+    stages: dict[str, list[float]] = {}
+    for trial, score in zip(trials, scores, strict=True):
+        if score is not None:
+            stages.setdefault(trial.stage, []).append(score)
+
+    def percent(score: float, stage: str) -> int:
+        low, high = min(stages[stage]), max(stages[stage])
+        return round(100 * (score - low) / (high - low)) if high > low else 100
+
+    return [
+        (_shown(score), 0 if score is None else percent(score, trial.stage))
+        for trial, score in zip(trials, scores, strict=True)
+    ]
+
+
+def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
+    """The page for the photo called `name`, which `command` would cut again."""
+    trials = result.trials
+    searched = trials[0].stage == "search"
+    winners = {CRITERIA[key]: result.winner(key) for key in ("cc", "mi")}
+    chosen = _card(trials[0], result.alpha, LARGE_SIDE)
+    if not searched:
+        chosen |= {"name": "Fused from the candidates, region by region", "scores": ""}
+    overlay, keys = hints_overlay(result)
+    columns = [_score_cells(trials, key) for key in CRITERIA]
+    return render_page(
+        "report.html",
+        name=name,
+        height=result.alpha.shape[0],
+        width=result.alpha.shape[1],
+        searched=searched,
+        photo=embedded(result.photo.rgb, LARGE_SIDE, result.photo),
+        hints=embedded(overlay, LARGE_SIDE),
+        keys=keys,
+        uncertainty=embedded(result.uncertainty, LARGE_SIDE),
+        doubt=result.doubt,
+        chosen=chosen,
+        winners=[
+            (title, _card(trial, trial.alpha, LARGE_SIDE))
+            for title, trial in winners.items()
+            if trial.alpha is not None
+        ],
+        cutout=embedded(cutout_pixels(result, LARGE_SIDE), LARGE_SIDE, result.photo),
+        command=shlex.join(command),
+        plots=list(plot_rows(trials)),
+        rejected=_rejected(trials, [*winners.values(), *(trials[:1] if searched else [])]),
+        criteria=list(CRITERIA.values()),
+        rows=list(zip(trials, zip(*columns, strict=True), strict=True)),
+    )
