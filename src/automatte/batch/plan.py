@@ -1,0 +1,93 @@
+"""Everything that is settled before the first photo of a batch is cut."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from automatte.batch.budget import memory_needed
+from automatte.batch.item import STATE_FOLDER, Item, failure
+from automatte.batch.pairing import pair
+from automatte.errors import InputError
+from automatte.files import image_size
+from automatte.files.formats import output_format
+from automatte.task.cutting import Task
+from automatte.task.records import Record
+from automatte.task.settings import Settings
+
+RESULTS = "results.jsonl"
+SHEET = "contact-sheet.html"
+
+
+@dataclass
+class Plan:
+    todo: list[tuple[Item, float]] = field(default_factory=list)
+    """Each photo to cut, with the memory that it needs."""
+    settled: list[Record] = field(default_factory=list)
+    """The records of photos that are up to date, or cannot be cut."""
+    unused: list[Path] = field(default_factory=list)
+    """Hints that have no photo."""
+
+
+def _check_folders(inputs: list[Path], outputs: list[Path]) -> None:
+    for folder in inputs:
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}. For one photo, use `automatte cut`.")
+    for folder in outputs:
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file. Give a folder for the outputs.")
+    folder, uses = Counter(folder.resolve() for folder in inputs + outputs).most_common(1)[0]
+    if uses > 1:
+        raise InputError(
+            f"{folder} is named twice. Photos, hints and outputs each need a folder of their own."
+        )
+
+
+def make_plan(
+    photos: Path,
+    hints: Mapping[str, Path],
+    outputs: Mapping[str, Path],
+    suffix: str,
+    settings: Settings,
+    force: bool,
+) -> Plan:
+    """Decide what to do with each photo. `hints` and `outputs` give a folder for each kind."""
+    _check_folders([photos, *hints.values()], [*outputs.values()])
+    output_format(suffix, transparent=not settings.background, keep_metadata=settings.keep_metadata)
+    folder = outputs["cutout"]
+    if not force and not (folder / STATE_FOLDER).is_dir():
+        for path in (folder / RESULTS, folder / SHEET):
+            if path.exists():
+                raise InputError(f"{path} exists. Move it, or give --force to replace it.")
+    pairing = pair(photos, hints, outputs.values())
+
+    suffixes = {"cutout": suffix, "alpha": ".png", "report": ".html"}
+    tasks = {
+        name: Task(
+            photos / name,
+            hint_files,
+            {kind: root / name.with_suffix(suffixes[kind]) for kind, root in outputs.items()},
+            settings,
+        )
+        for name, hint_files in pairing.hints.items()
+    }
+    written = [path for task in tasks.values() for path in task.outputs.values()]
+    uses = Counter(path.resolve() for path in (*pairing.inputs, *written, folder / SHEET))
+
+    plan = Plan(unused=pairing.unused)
+    plan.settled = [failure(name.as_posix(), why) for name, why in pairing.problems.items()]
+    for name, task in tasks.items():
+        item = Item(name.as_posix(), task, folder, force)
+        try:
+            for path in task.outputs.values():
+                if uses[path.resolve()] > 1:
+                    raise InputError(f"{path} is also an input or another output. Move the folder.")
+            if record := item.earlier_record():
+                plan.settled.append(record)
+            else:
+                height, width = image_size(task.image)
+                plan.todo.append((item, memory_needed(height * width, settings)))
+        except (InputError, OSError) as error:
+            plan.settled.append(failure(item.name, error))
+    return plan
