@@ -1,15 +1,23 @@
 """What a cut returns."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from automatte.arrays import Floats
-from automatte.errors import InputError
-from automatte.files import Photo
-from automatte.foreground import foreground_colours
+from automatte.files import (
+    Background,
+    Photo,
+    check_output,
+    encode_cutout,
+    encode_matte,
+    write_atomically,
+)
 from automatte.hints import Hints
-from automatte.search import Trial, best_by
+from automatte.numerics.layers import foreground_colours
+from automatte.search import Trial, check_criterion, merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +49,50 @@ class Result:
 
     def winner(self, criterion: str) -> Trial:
         """The trial that `"cc"`, `"mi"` or `"auto"` scores highest."""
-        if criterion not in ("auto", "cc", "mi"):
-            raise InputError(f"There is no criterion {criterion!r}. Choose from auto, cc, mi.")
-        return best_by(self.trials, criterion)
+        check_criterion(criterion)
+        # Among equals, the one that kept its matte.
+        return max(
+            self.trials, key=lambda trial: (merit(trial.scores, criterion), trial.alpha is not None)
+        )
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        background: Background | None = None,
+        crop: int | None = None,
+        force: bool = False,
+        keep_metadata: bool = False,
+    ) -> None:
+        """Write the cut-out, or its composite on a `background` colour or picture.
+
+        `crop` trims to the subject with that margin in pixels. An existing file is replaced only
+        with `force`, and an input never.
+        """
+        backdrop = [background] if isinstance(background, str | os.PathLike) else []
+        check_output(
+            path,
+            transparent=background is None,
+            inputs=[self.photo.path, *self.hints.sources, *backdrop],
+            force=force,
+            keep_metadata=keep_metadata,
+        )
+        data = encode_cutout(
+            self.photo,
+            self.alpha,
+            self.foreground,
+            Path(path).suffix or ".png",
+            background=background,
+            crop=crop,
+            keep_metadata=keep_metadata,
+        )
+        write_atomically(path, data)
+
+    def save_alpha(
+        self, path: str | os.PathLike[str], *, crop: int | None = None, force: bool = False
+    ) -> None:
+        """Write the matte alone, as a grey image."""
+        inputs = [self.photo.path, *self.hints.sources]
+        check_output(path, transparent=False, inputs=inputs, force=force)
+        suffix = Path(path).suffix or ".png"
+        write_atomically(path, encode_matte(self.photo, self.alpha, suffix, crop=crop))

@@ -1,0 +1,118 @@
+"""Separable filters: shrinking, enlarging and blurring (H, W) or (H, W, C) pictures."""
+
+import math
+
+import numpy as np
+
+from automatte.arrays import Floats, Indices
+from automatte.numerics.kernel import kernel
+from automatte.numerics.threads import parallel_ranges
+
+Taps = tuple[Indices, Floats]
+"""For each output position along an axis, the input positions and their weights."""
+
+_VALUES_PER_TASK = 1 << 18
+
+
+def shrunk_shape(shape: tuple[int, ...], factor: int) -> tuple[int, int]:
+    return -(-shape[0] // factor), -(-shape[1] // factor)
+
+
+def factor_for(shape: tuple[int, ...], most_pixels: int) -> int:
+    """The smallest whole factor that shrinks `shape` to about `most_pixels` or fewer."""
+    return math.ceil(math.sqrt(shape[0] * shape[1] / most_pixels))
+
+
+def shrink(picture: Floats, factor: int) -> Floats:
+    """Average blocks of `factor` x `factor` pixels."""
+    if factor == 1:
+        return picture
+    return convolve(picture, np.full(factor, 1 / factor), step=factor, first=0)
+
+
+def blur(picture: Floats, sigma: float) -> Floats:
+    """A Gaussian blur. Wide ones are made at a reduced size."""
+    factor = max(1, int(sigma / 1.5))
+    offsets = np.arange(-(reach := math.ceil(2.5 * sigma / factor)), reach + 1)
+    weights = np.exp(-0.5 * (offsets * factor / sigma) ** 2)
+    blurred = convolve(shrink(picture, factor), weights / weights.sum())
+    return enlarge(blurred, factor, picture.shape)
+
+
+def convolve(
+    picture: Floats, weights: np.typing.ArrayLike, step: int = 1, first: int | None = None
+) -> Floats:
+    """Filter both axes, with replicated borders, and keep every `step`th pixel.
+
+    The first weight applies at the offset `first`. By default the weights are centred.
+    """
+    row = np.asarray(weights, np.float32)
+    offsets = np.arange(len(row)) + (-(len(row) // 2) if first is None else first)
+
+    def taps(side: int) -> Taps:
+        places = (np.arange(0, side, step)[:, None] + offsets).clip(0, side - 1)
+        return places.astype(np.int32), np.tile(row, (len(places), 1))
+
+    return _filter(picture, taps(picture.shape[0]), taps(picture.shape[1]))
+
+
+def enlarge(
+    picture: Floats,
+    factor: int,
+    shape: tuple[int, ...],
+    origin: tuple[float, float] = (0, 0),
+) -> Floats:
+    """Undo `shrink` bilinearly, for the window of `shape` whose corner is at `origin`."""
+    if factor == 1 and picture.shape[:2] == shape[:2]:
+        return picture
+
+    def taps(axis: int) -> Taps:
+        last = picture.shape[axis] - 1
+        places = ((np.arange(shape[axis]) + origin[axis] + 0.5) / factor - 0.5).clip(0, last)
+        before = np.floor(places)
+        pairs = np.stack([before, np.minimum(before + 1, last)], axis=1, dtype=float)
+        weights = np.stack([1 - (places - before), places - before], axis=1)
+        return pairs.astype(np.int32), weights.astype(np.float32)
+
+    return _filter(picture, taps(0), taps(1))
+
+
+def _filter(picture: Floats, rows: Taps, columns: Taps) -> Floats:
+    source = np.require(picture, np.float32, "CW").reshape(len(picture), -1)
+    channels = source.shape[1] // picture.shape[1]
+    out = np.empty((len(rows[0]), len(columns[0]) * channels), np.float32)
+    places = (columns[0].T[..., None] * channels + np.arange(channels)).astype(np.uint32)
+    across = places.reshape(len(places), -1), np.repeat(columns[1].T, channels, axis=1)
+    across = np.ascontiguousarray(across[0]), np.ascontiguousarray(across[1])
+
+    def run(start: int, stop: int) -> None:
+        _filter_rows(start, stop, source, *rows, *across, np.empty_like(source[0]), out)
+
+    parallel_ranges(run, len(out), max(1, _VALUES_PER_TASK // out.shape[1]))
+    return out.reshape(len(out), len(columns[0]), *picture.shape[2:])
+
+
+@kernel
+def _filter_rows(
+    start: int,
+    stop: int,
+    source: Floats,
+    rows: Indices,
+    row_weights: Floats,
+    columns: np.typing.NDArray[np.uint32],
+    column_weights: Floats,
+    line: Floats,
+    out: Floats,
+) -> None:
+    for y in range(start, stop):
+        for x in range(len(line)):
+            line[x] = 0
+        for tap in range(rows.shape[1]):
+            row, weight = rows[y, tap], row_weights[y, tap]
+            for x in range(len(line)):
+                line[x] += weight * source[row, x]
+        for x in range(out.shape[1]):
+            out[y, x] = 0
+        for tap in range(len(columns)):
+            for x in range(out.shape[1]):
+                out[y, x] += column_weights[tap, x] * line[columns[tap, x]]

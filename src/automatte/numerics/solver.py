@@ -1,0 +1,92 @@
+"""The one linear solver: conjugate gradients with a two-level preconditioner."""
+
+import math
+
+import numpy as np
+
+from automatte.arrays import Doubles, Floats
+from automatte.numerics.coarse_space import CoarseSpace
+from automatte.numerics.laplacian import REACH, Laplacian
+from automatte.numerics.threads import checkpoint
+
+TOLERANCE = 1e-2
+"""Leaves a mean error of about a tenth of a grey level."""
+
+_MOST_ITERATIONS = 2000
+_STEPS_WATCHED = 2
+_NO_ENERGY = 1e-20
+_FINEST_SPACING = 4
+# The coarse factors' memory grows faster than the node count, so large systems space nodes out.
+_NODES_AT_FINEST_SPACING = 16_000
+# Jacobi's step, scaled by each row's absolute sum, converges for any damping below 2.
+_DAMPING = 1.7
+
+
+class System:
+    """Minimises `a'La + sum(weight * (a - target)^2)` over the Laplacian's unknown pixels.
+
+    `weight` and `target` hold one value for each unknown pixel. The set-up serves any target.
+    """
+
+    def __init__(self, laplacian: Laplacian, weight: Doubles | Floats | float = 0.0) -> None:
+        self._laplacian = laplacian
+        self._weight = weight
+        self._diagonal = laplacian.diagonal + weight
+        self._step = _DAMPING / (self._diagonal + laplacian.spread)
+        excess = laplacian.count / (_FINEST_SPACING**2 * _NODES_AT_FINEST_SPACING)
+        spacing = math.ceil(_FINEST_SPACING * max(excess, 1) ** 0.3)
+        self._coarse = CoarseSpace(laplacian, self._diagonal, spacing)
+
+    def solve(
+        self, start: Floats, target: Doubles | Floats | float = 0.0, tolerance: float = TOLERANCE
+    ) -> Floats:
+        """Return the matte, not clipped. `start` holds the known values and a first guess."""
+        laplacian = self._laplacian
+        alpha = start.copy()
+        if laplacian.count == 0:
+            return alpha
+        plane = laplacian.blank_plane()
+        plane[REACH:-REACH, REACH:-REACH] = start
+        residual = -laplacian.multiply(plane, self._diagonal)
+        residual += np.multiply(self._weight, target, dtype=float)
+        plane[:] = 0
+
+        change, direction, last_energy = np.zeros(laplacian.count), np.zeros(laplacian.count), 1.0
+        steps: list[float] = []
+        for _ in range(_MOST_ITERATIONS):
+            checkpoint()
+            error = self._estimate_error(residual, plane)
+            energy = _dot(residual, error)
+            if energy < _NO_ENERGY:
+                break
+            direction *= energy / last_energy
+            direction += error
+            product = self._apply(direction, plane)
+            length = energy / _dot(direction, product)
+            change += length * direction
+            residual -= length * product
+            last_energy = energy
+            # The longer convergence has taken, the more steps like these are still to come.
+            steps.append(length * float(np.abs(direction).mean()))
+            if max(steps[-_STEPS_WATCHED:]) * len(steps) < tolerance:
+                break
+        else:
+            raise ArithmeticError(f"The solver did not converge in {_MOST_ITERATIONS} iterations.")
+        alpha[laplacian.unknown] += change
+        return alpha
+
+    def _apply(self, values: Doubles, plane: Doubles) -> Doubles:
+        self._laplacian.spread_out(values, plane)
+        return self._laplacian.multiply(plane, self._diagonal)
+
+    def _estimate_error(self, residual: Doubles, plane: Doubles) -> Doubles:
+        """The preconditioner: smooth, correct on the coarse space, and smooth again."""
+        error = self._step * residual
+        self._coarse.correct(residual - self._apply(error, plane), error)
+        error += self._step * (residual - self._apply(error, plane))
+        return error
+
+
+def _dot(a: Doubles, b: Doubles) -> float:
+    # BLAS would give sums that depend on its own thread count.
+    return float(np.einsum("i,i", a, b))
