@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,7 +74,7 @@ class Item:
                     "Move it, or give --force to replace it."
                 )
 
-    def cut(self, progress: Callable[[str, float], None] | None) -> Record:
+    def cut(self) -> Record:
         started = time.perf_counter()
         earlier = Receipt.load(self._receipt_path)
         # Taken first, so that an input that changes during the cut is seen to have changed.
@@ -84,7 +83,7 @@ class Item:
         for path in self.task.outputs.values():
             path.parent.mkdir(parents=True, exist_ok=True)
         self.task.check(force=True)
-        result, contents = self.task.cut(progress)
+        result, contents = self.task.cut()
 
         digests = {kind: hashlib.sha256(data).hexdigest() for kind, data in contents.items()}
         details = summary(result, time.perf_counter() - started)
@@ -95,12 +94,10 @@ class Item:
         return self._record("done", details)
 
 
-def cut_item(
-    item: Item, threads: int, progress: Callable[[str, float], None] | None = None
-) -> Record:
+def cut_item(item: Item, threads: int | None) -> Record:
     """Cut one photo and return its record. Whatever goes wrong, the batch must go on."""
     set_threads(threads)
     try:
-        return item.cut(progress)
+        return item.cut()
     except Exception as error:
         return failure(item.name, error)

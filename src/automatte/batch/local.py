@@ -32,18 +32,13 @@ def _exit_with_parent() -> None:
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    from automatte.job import COMPILING
+    from automatte.numerics.kernel import announce_compiling
 
     announce = cache(lambda: connection.send(_COMPILING))
-
-    def progress(stage: str, _fraction: float) -> None:
-        if stage == COMPILING:
-            announce()
-
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, ConnectionError), announce_compiling(announce):
         while True:
             item, threads = connection.recv()
-            connection.send(cut_item(item, threads, progress))
+            connection.send(cut_item(item, threads))
 
 
 class _Worker:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from automatte.search import Trial
-from automatte.task.records import scores_record
+from automatte.task.records import scores_record, trial_record
 
 CRITERIA = {"auto": "Judge", "cc": "CC", "mi": "MI"}
 
@@ -57,8 +56,7 @@ def score_of(trial: Trial, criterion: str) -> float | None:
 
 
 def _parameters(trial: Trial) -> dict[str, float]:
-    method: Any = trial.method
-    return asdict(method)
+    return dict(trial_record(trial)["parameters"])
 
 
 def _colour(height: float) -> str:
@@ -111,9 +109,8 @@ def plot_rows(trials: Sequence[Trial]) -> Iterator[tuple[str, list[Plot]]]:
     """For each method, and each two parameters that vary, a title and a plot for each criterion."""
     groups: dict[str, list[Trial]] = {}
     for trial in trials:
-        method: Any = trial.method
         stage = "" if trial.stage == "search" else f", {trial.stage} stage"
-        groups.setdefault(method.name + stage, []).append(trial)
+        groups.setdefault(trial_record(trial)["method"] + stage, []).append(trial)
     for title, group in groups.items():
         settings = [_parameters(trial) for trial in group]
         counts = {name: len({setting[name] for setting in settings}) for name in settings[0]}

@@ -59,7 +59,7 @@ class Task:
                 )
 
     def cut(
-        self, progress: Callable[[str, float], None] | None
+        self, progress: Callable[[str, float], None] | None = None
     ) -> "tuple[Result, dict[str, bytes]]":
         """Return the result and the bytes of each output. Nothing is written."""
         settings, hints = self.settings, self.hints

@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ def scores_record(scores: "Scores") -> dict[str, float | None]:
 
 
 def trial_record(trial: "Trial") -> Record:
-    """Describe a trial of one of the library's own methods."""
+    """Describe a trial. A candidate that is a plain function has no parameters."""
     method: Any = trial.method
     return {
         "name": trial.name,
-        "method": method.name,
-        "parameters": asdict(method),
+        "method": getattr(method, "name", trial.name),
+        "parameters": asdict(method) if is_dataclass(type(method)) else {},
         "stage": trial.stage,
         "scores": None if trial.scores is None else scores_record(trial.scores),
         "seconds": round(trial.seconds, 4),
