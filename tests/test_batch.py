@@ -193,6 +193,7 @@ def test_bad_usage_is_refused_before_the_start(folder, line, cause):
 def test_pairing():
     touch("p/Caf\u00e9.JPG", "p/m/cafe\u0301.png", "p/b.jpg", "p/m/b.png", "s/b.png")
     touch("p/c.jpg", "p/m/c.png", "p/m/c.tif", "p/d.jpg", "s/d.png", "p/out/b.png")
+    touch("p/earlier/b.png", "p/earlier/.automatte/receipt.json")
     found = pair(Path("p"), {"strokes": Path("s"), "mask": Path("p/m")}, [Path("p/out")])
     assert found.hints == {
         Path("Caf\u00e9.JPG"): {"mask": Path("p/m/cafe\u0301.png")},

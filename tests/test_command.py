@@ -97,6 +97,19 @@ def test_set_pins_one_parameter_and_the_rest_are_searched():
     assert (record["width"], record["height"], record["cutout"]) == (128, 96, "photo-cutout.png")
 
 
+def test_a_failed_candidate_is_reported_and_the_search_goes_on(monkeypatch):
+    solve = automatte.ClosedForm.solve
+    monkeypatch.setattr(
+        automatte.ClosedForm,
+        "solve",
+        lambda method, scene: 1 / 0 if method.epsilon == 1e-5 else solve(method, scene),
+    )
+    outcome = run(f"{CUT} --method closed-form --grid paper --json --report report.html")
+    assert "18 of 36 candidates failed" in outcome.stderr
+    assert strict_json(outcome.stdout)["trials"][-1]["scores"] is None
+    assert Path("report.html").read_text("utf-8").count("ZeroDivisionError") == 18
+
+
 def test_paper_grid_without_a_method_is_all_four():
     assert len(Settings(grid="paper").candidates()) == 20 + 36 + 529 + 396
 

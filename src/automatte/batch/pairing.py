@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from automatte.batch.item import STATE_FOLDER
 from automatte.errors import InputError
 from automatte.files import READABLE_SUFFIXES
 
@@ -30,7 +31,7 @@ def _refuse(error: OSError) -> None:
 
 
 def _images(root: Path, others: Collection[Path]) -> Iterator[Path]:
-    """The images below `root`, leaving out hidden names and the batch's other folders."""
+    """The images below `root`, leaving out hidden names, `others`, and any batch's outputs."""
     skipped = {folder.resolve() for folder in others}
     for parent, folders, names in os.walk(root, onerror=_refuse, followlinks=True):
         here = Path(parent).relative_to(root)
@@ -38,7 +39,9 @@ def _images(root: Path, others: Collection[Path]) -> Iterator[Path]:
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(".") and Path(parent, name).resolve() not in skipped | above
+            if not name.startswith(".")
+            and Path(parent, name).resolve() not in skipped | above
+            and not Path(parent, name, STATE_FOLDER).is_dir()
         ]
         for name in names:
             if not name.startswith(".") and Path(name).suffix.lower() in READABLE_SUFFIXES:

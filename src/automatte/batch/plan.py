@@ -1,5 +1,6 @@
 """Everything that is settled before the first photo of a batch is cut."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,6 +38,10 @@ def _check_folders(inputs: list[Path], outputs: list[Path]) -> None:
         nearest = next(path for path in (folder, *folder.parents) if path.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest} is a file. Give a folder for the outputs.")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise InputError(
+                f"The folder {nearest} is not writable. Choose another for the outputs."
+            )
     folder, uses = Counter(folder.resolve() for folder in inputs + outputs).most_common(1)[0]
     if uses > 1:
         raise InputError(

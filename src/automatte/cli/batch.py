@@ -11,6 +11,7 @@ import click
 
 from automatte.cli import options
 from automatte.cli.progress import compile_notice, progress_bar, say
+from automatte.cli.startup import limit_native_threads
 from automatte.errors import InputError
 from automatte.task.records import Record, to_json
 from automatte.task.settings import Settings
@@ -41,6 +42,10 @@ def _start(
         cores = thread_count()
         allowed = budget.default_memory() if memory is None else memory * 1e9
         limits = budget.Budget(jobs or cores, allowed, cores, threads)
+        if plan.todo:
+            limit_native_threads(
+                limits.threads_for(max(need for _, need in plan.todo), len(plan.todo))
+            )
         records = local.cut_locally(plan.todo, limits, compile_notice())
     else:
         client = stack.enter_context(cluster.connect(scheduler))
@@ -66,6 +71,8 @@ def _follow(plan: "Plan", records: Iterator[Record], folder: Path, as_json: bool
                 click.echo(to_json(record), file=sys.stdout)
             if record["error"]:
                 say(f"Failed: {record['name']}: {record['error']}")
+            elif record["warning"]:
+                say(f"Warning: {record['name']}: {record['warning']}")
 
         for path in plan.unused:
             say(f"Warning: {path} is unpaired: no photo has its name.")

@@ -11,6 +11,7 @@ from automatte.cli import options
 from automatte.cli.exits import interruptible
 from automatte.cli.options import STREAM
 from automatte.cli.progress import matting_progress, say
+from automatte.cli.startup import load_library
 from automatte.errors import InputError
 from automatte.task.records import to_json, trial_record
 from automatte.task.settings import Settings
@@ -75,8 +76,8 @@ def cut(
     options.check_standard_input(image, *hints.values())
     _check_standard_output(outputs, as_json)
 
-    options.limit_threads(threads)
-    from automatte.task.cutting import Task, summary
+    load_library(threads)
+    from automatte.task.cutting import Task, failed_trials, summary
 
     task = Task(image, hints, outputs, settings.checked())
     task.check(force)
@@ -84,12 +85,8 @@ def cut(
         result, contents = interruptible(lambda: task.cut(progress))
     task.write(contents)
 
-    failed = [trial for trial in result.trials if trial.error]
-    if failed:
-        say(
-            f"Warning: {len(failed)} of {len(result.trials)} candidates failed. "
-            f"{failed[0].name}: {failed[0].error}"
-        )
+    if warning := failed_trials(result):
+        say(f"Warning: {warning}")
     if as_json:
         details = summary(result, time.perf_counter() - started)
         trials = [trial_record(trial) for trial in result.trials]

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from automatte.cli import options
+from automatte.cli.startup import load_library
 
 
 @click.command()
@@ -16,7 +17,7 @@ from automatte.cli import options
 @options.threads
 def edit(image: Path | None, port: int | None, no_browser: bool, threads: int | None) -> None:
     """Paint strokes in the browser and watch the cut-out appear."""
-    options.limit_threads(threads)
+    load_library(threads)
     from automatte import editor
 
     editor.serve(image, port, not no_browser)

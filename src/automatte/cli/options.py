@@ -1,6 +1,5 @@
 """The options that several subcommands share."""
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -57,17 +56,6 @@ def check_standard_input(*inputs: Path | None) -> None:
         raise InputError("Only one input can be - (standard input). Name a file for the others.")
     if STREAM in inputs and sys.stdin.isatty():
         raise InputError("Standard input is a terminal. Pipe an image in, or name a file.")
-
-
-def limit_threads(count: int | None) -> None:
-    """Hold this process to `count` threads. Call it before NumPy and libvips are imported."""
-    if count is None:
-        return
-    from automatte.numerics.threads import set_threads
-
-    set_threads(count)
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VIPS_CONCURRENCY"):
-        os.environ[variable] = str(count)
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")

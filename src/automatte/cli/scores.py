@@ -9,6 +9,7 @@ import automatte
 from automatte.cli import options
 from automatte.cli.exits import interruptible
 from automatte.cli.progress import matting_progress
+from automatte.cli.startup import load_library
 from automatte.task.records import scores_record, to_json
 
 
@@ -36,7 +37,7 @@ def rank(
     A matte is a grey image or a cut-out with transparency. Hints, if you have them, help the judge.
     """
     options.check_standard_input(image, *mattes, strokes, trimap, mask)
-    options.limit_threads(threads)
+    load_library(threads)
     with matting_progress() as progress:
         progress("Judging", 0)
         ranked = interruptible(

@@ -117,6 +117,8 @@ def plot_rows(trials: Sequence[Trial]) -> Iterator[tuple[str, list[Plot]]]:
         varied = sorted((name for name in counts if counts[name] > 1), key=lambda n: -counts[n])
         for start in range(0, len(varied), 2):
             names = varied[start : start + 2]
-            rest = ", ".join(name for name in varied if name not in names)
+            heading = f"{title}, by {' and '.join(names)}"
+            if rest := ", ".join(name for name in varied if name not in names):
+                heading += f" (each at its best {rest})"
             if plots := [plot for key in CRITERIA if (plot := _plot(group, names, key))]:
-                yield (f"{title}: the best over {rest}" if rest else title), plots
+                yield heading, plots

@@ -11,6 +11,7 @@ from automatte.report.pictures import LARGE_SIDE, SMALL_SIDE, cutout_pixels, emb
 from automatte.report.plots import CRITERIA, plot_rows, score_of
 from automatte.result import Result
 from automatte.search import Trial
+from automatte.task.records import trial_record
 
 _MOST_REJECTED = 8
 
@@ -19,18 +20,25 @@ def _shown(score: float | None) -> str:
     return "none" if score is None else f"{score:.4f}"
 
 
+def _label(trial: Trial) -> str:
+    record = trial_record(trial)
+    values = (f"{name}={value:.4g}" for name, value in record["parameters"].items())
+    return ", ".join([record["method"], *values])
+
+
 def _card(trial: Trial, alpha: Floats, side: int) -> dict[str, str]:
-    scores = (f"{title} {_shown(score_of(trial, key))}" for key, title in CRITERIA.items())
-    return {"picture": embedded(alpha, side), "name": trial.name, "scores": " · ".join(scores)}
+    scores = (f"{title}\xa0{_shown(score_of(trial, key))}" for key, title in CRITERIA.items())
+    return {"picture": embedded(alpha, side), "name": _label(trial), "scores": " · ".join(scores)}
 
 
 def _rejected(trials: Sequence[Trial], shown: Sequence[Trial]) -> list[tuple[int, dict[str, str]]]:
     """An even spread of the mattes that were kept and are not shown already."""
-    kept = [
-        (place, trial, trial.alpha)
-        for place, trial in enumerate(trials, 1)
-        if trial.alpha is not None and not any(trial is other for other in shown)
-    ]
+    seen, kept = {id(trial.alpha) for trial in shown}, []
+    for place, trial in enumerate(trials, 1):
+        # Equivalent settings share one matte.
+        if trial.alpha is not None and id(trial.alpha) not in seen:
+            seen.add(id(trial.alpha))
+            kept.append((place, trial, trial.alpha))
     picks = np.linspace(0, len(kept) - 1, min(len(kept), _MOST_REJECTED)).round().astype(int)
     return [(kept[pick][0], _card(*kept[pick][1:], SMALL_SIDE)) for pick in picks]
 
@@ -53,10 +61,9 @@ def _score_cells(trials: Sequence[Trial], criterion: str) -> list[tuple[str, int
     ]
 
 
-def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
+def render_report(result: Result, name: str, command: Sequence[str], *, searched: bool) -> bytes:
     """The page for the photo called `name`, which `command` would cut again."""
     trials = result.trials
-    searched = trials[0].stage == "search"
     winners = {CRITERIA[key]: result.winner(key) for key in ("cc", "mi")}
     chosen = _card(trials[0], result.alpha, LARGE_SIDE)
     if not searched:
@@ -85,5 +92,5 @@ def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
         plots=list(plot_rows(trials)),
         rejected=_rejected(trials, [*winners.values(), *(trials[:1] if searched else [])]),
         criteria=list(CRITERIA.values()),
-        rows=list(zip(trials, zip(*columns, strict=True), strict=True)),
+        rows=list(zip(trials, map(_label, trials), zip(*columns, strict=True), strict=True)),
     )

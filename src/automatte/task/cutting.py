@@ -81,7 +81,9 @@ class Task:
         if kind == "report":
             from automatte.report.single import render_report
 
-            return render_report(result, self.image.name, self._command(result))
+            return render_report(
+                result, self.image.name, self._command(result), searched=settings.searches
+            )
         if kind == "alpha":
             return files.encode_matte(result.photo, result.alpha, suffix, crop=settings.crop)
         return files.encode_cutout(
@@ -97,7 +99,7 @@ class Task:
     def _command(self, result: "Result") -> list[str]:
         """The command that gives this result without searching again."""
         settings = self.settings
-        if settings.candidates() is not None:
+        if settings.searches:
             winner = trial_record(result.trials[0])
             pins = tuple(winner["parameters"].items())
             settings = replace(settings, method=winner["method"], grid="default", set=pins)
@@ -132,7 +134,21 @@ def _argument(path: Path) -> str:
     return f"./{path}" if path != STREAM and str(path).startswith("-") else str(path)
 
 
+def failed_trials(result: "Result") -> str | None:
+    """A warning, if the result was reached without some of its candidates."""
+    failed = [f"{trial.name}: {trial.error}" for trial in result.trials if trial.error]
+    if not failed:
+        return None
+    return f"{len(failed)} of {len(result.trials)} candidates failed. The first was {failed[0]}"
+
+
 def summary(result: "Result", seconds: float) -> Record:
     """What `cut --json` and a batch's line both say of a result."""
     height, width = result.alpha.shape
-    return {"width": width, "height": height, "doubt": result.doubt, "seconds": round(seconds, 3)}
+    return {
+        "width": width,
+        "height": height,
+        "doubt": result.doubt,
+        "seconds": round(seconds, 3),
+        "warning": failed_trials(result),
+    }

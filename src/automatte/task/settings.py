@@ -26,6 +26,11 @@ class Settings:
     crop: int | None = None
     keep_metadata: bool = False
 
+    @property
+    def searches(self) -> bool:
+        """Whether a grid is searched in place of the default recipe."""
+        return self.method != "auto" or self.grid != "default"
+
     def candidates(self) -> "list[Method] | None":
         """The settings to search, or `None` for the default recipe."""
         if self.method != "auto":
@@ -35,7 +40,7 @@ class Settings:
                 f"--set {self.set[0][0]} needs a method whose parameter it pins. "
                 f"Add --method with one of {', '.join(METHODS)}."
             )
-        if self.grid == "default":
+        if not self.searches:
             return None
         return [setting for name in METHODS for setting in method_named(name).grid(self.grid)]
 

@@ -1,0 +1,30 @@
+"""Setting the process up before the library is loaded."""
+
+import atexit
+import gc
+import os
+import sys
+from importlib import import_module
+
+from automatte.numerics.threads import set_threads
+
+
+def limit_native_threads(count: int) -> None:
+    """Limit NumPy, PyTorch and libvips wherever they load from now on, here or in a child."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VIPS_CONCURRENCY"):
+        os.environ[variable] = str(count)
+
+
+def load_library(threads: int | None) -> None:
+    """Import the library quickly, and hold it to `threads`."""
+    if threads is not None:
+        limit_native_threads(threads)
+        set_threads(threads)
+    if "automatte.job" in sys.modules:
+        return
+    # Searching Numba's long-lived objects for garbage, now and at exit, is a third of a short run.
+    gc.disable()
+    import_module("automatte.job")
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
