@@ -15,7 +15,7 @@ from automatte.features.neighbourhood import check_size
 from automatte.features.svm import affinity
 from automatte.methods._colour_sampling import LEVELS, UNMARKED, Estimate, pack
 from automatte.methods.base import Method, parameter
-from automatte.numerics.belief_propagation import NO_GUESS, Grid, Propagation
+from automatte.numerics.belief_propagation import NO_GUESS, Grid, Propagation, with_neighbours
 from automatte.scene import Scene
 
 SCALES = 4
@@ -100,7 +100,7 @@ class _Scale:
         unmarked = ~(kept | removed)
         self.unmarked = int(unmarked.sum())
         across, down = (_smoothing_weights(colours, axis) for axis in (2, 1))
-        self.grid = Grid(ndimage.binary_dilation(unmarked), across, down)
+        self.grid = Grid(with_neighbours(unmarked), across, down)
 
     def mark(self, planes: Floats) -> None:
         """Step 3: a marked pixel has its level, and its own colour as that class's."""

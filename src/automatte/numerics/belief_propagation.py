@@ -22,6 +22,16 @@ TILES_PER_TASK = 2048
 _SIDES = 4
 
 
+def with_neighbours(pixels: Flags) -> Flags:
+    """Add each pixel's four neighbours. Clamped ones must be in the grid to have their say."""
+    grown = pixels.copy()
+    grown[1:] |= pixels[:-1]
+    grown[:-1] |= pixels[1:]
+    grown[:, 1:] |= pixels[:, :-1]
+    grown[:, :-1] |= pixels[:, 1:]
+    return grown
+
+
 class Grid:
     """The pixels of `nodes`, and the edges between them.
 
@@ -57,7 +67,7 @@ class Grid:
         padded[..., :height, :width] = planes
         return padded.reshape(*leading, -1, 2, self.padded_shape[1] // WIDTH, WIDTH)
 
-    def gather(self, planes: Floats) -> Floats:
+    def gather(self, planes: Floats | Flags) -> Floats:
         """Cut (P, H, W) planes into (tile, row, P, lane)."""
         tiles = lanes.aligned_zeros(self.count, 2, len(planes), WIDTH)
         tiles[:] = self._tiled(planes).transpose(1, 3, 2, 0, 4)[self._rows, self._columns]
