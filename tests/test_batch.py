@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import needs
@@ -176,6 +176,7 @@ def test_receipts_of_format_1_open_and_later_ones_are_refused():
         ("batch photos --trimaps trimaps -o photos --force", "of their own"),
         ("batch photos --trimaps trimaps -o photos/a.png/out", "is a file"),
         ("batch photos --trimaps trimaps -o taken", "--force"),
+        (f"{BATCH} --scheduler nonsense://", "--scheduler"),
         (f"{BATCH} --format jpg", "--background"),
         (f"{BATCH} --background nocolour", "nocolour"),
         (f"{BATCH} --method svm-bp --set bogus=1", "bogus"),
@@ -227,8 +228,12 @@ def test_the_budget_is_kept_and_every_core_is_used(jobs, cores, memory, need):
 
 
 def workers_of(process):
-    children = psutil.Process(process.pid).children()
-    return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+    workers = []
+    for child in psutil.Process(process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if "--multiprocessing-fork" in child.cmdline():
+                workers.append(child)
+    return workers
 
 
 def gone(process):
@@ -242,10 +247,11 @@ def test_a_dead_worker_costs_one_photo(in_process):
     add("a.png", "b.png", "c.png")
     # So little memory that photos are cut one at a time, whatever --jobs allows.
     with started([*COMMAND, *BATCH.split(), "--jobs", "2", "--memory", "0.01"]) as batch:
-        wait_until(lambda: workers_of(batch))[0].kill()
-        wait_until(lambda: having("done"))
-        assert len(workers_of(batch)) <= 1
-        assert batch.wait() == 1
+        [first] = wait_until(lambda: workers_of(batch))
+        first.kill()
+        seen = {first}
+        wait_until(lambda: seen.update(workers_of(batch)) or batch.poll() is not None)
+    assert (batch.returncode, len(seen)) == (1, 2)
     assert having("done") == {"b.png", "c.png"}
     assert "worker died" in records()["a.png"]["error"]
     run(BATCH)
@@ -288,7 +294,7 @@ def test_a_dask_cluster_that_loses_a_worker(folder, tmp_path_factory):
         return stack.enter_context(started([*program, *words], cwd=elsewhere, stderr=logging))
 
     with log.open("a") as logging, ExitStack() as stack:
-        dask("scheduler --port 0")
+        scheduler = dask("scheduler --port 0")
         workers = [dask("worker --nthreads 1 --no-nanny --local-directory .") for _ in range(2)]
         wait_until(lambda: log.read_text().count("Registered to") == 2)
         address = json.loads(contact.read_text())["address"]
@@ -301,8 +307,18 @@ def test_a_dask_cluster_that_loses_a_worker(folder, tmp_path_factory):
         victim.kill()
         assert len(records()) < len(names)
         assert batch.wait() == 1
+        assert having("failed") == {"0.png"}
+        assert having("done") == names - {"0.png"}
 
-    assert having("failed") == {"0.png"}
-    assert having("done") == names - {"0.png"}
+        # With no worker left the batch waits, but not for a scheduler that has gone.
+        workers[1].kill()
+        wait_until(lambda: log.read_text().count("Remove worker") == 2)
+        line = [*COMMAND, *BATCH.split(), "--scheduler", address]
+        batch = stack.enter_context(started(line, stderr=subprocess.PIPE, text=True))
+        assert "no workers" in batch.stderr.readline()
+        scheduler.kill()
+        assert "scheduler has gone" in batch.stderr.read()
+        assert batch.wait() == 1
+
     run("cut photos/7.png --trimap trimaps/7.png -o single.png")
     assert np.array_equal(load("single.png"), load("out/7.png"))

@@ -1,6 +1,7 @@
 """Workers on a Dask cluster that shares this machine's file system."""
 
 from collections.abc import Generator
+from concurrent.futures import CancelledError
 from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -20,8 +21,10 @@ def connect(address: str) -> "Client":
     if find_spec("distributed") is None:
         raise InputError("--scheduler needs the dask extra: pip install 'automatte[dask]'")
     from distributed import Client
+    from distributed.comm import get_address_host_port
 
     try:
+        get_address_host_port(address)  # A client with a malformed address hangs on closing.
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
@@ -50,6 +53,10 @@ def cut_on_cluster(
     for future in finishing:
         try:
             record = future.result()
+        except CancelledError:
+            raise ConnectionError(
+                "The scheduler has gone, or has cancelled the work. Run the batch again to resume."
+            ) from None
         except Exception as error:
             record = failure(names[future.key], error)
         # Dask would cut a photo again if its worker died while the result was still wanted.
