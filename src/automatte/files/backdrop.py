@@ -37,10 +37,12 @@ def fit_backdrop(backdrop: Photo, shape: tuple[int, int], profile: bytes | None)
     rgb = backdrop.rgb
     if backdrop.opacity is not None:
         rgb = over(rgb, backdrop.opacity, np.ones(3, np.float32))
-    converted = to_floats(convert(rgb, backdrop.profile, profile))
-    # A profile's rounding must not tint a pure white or black backdrop.
-    for pure in (0, 1):
-        converted[(rgb == pure).all(axis=2)] = pure
+    converted = rgb
+    if backdrop.profile != profile:
+        converted = to_floats(convert(rgb, backdrop.profile, profile))
+        # A profile's rounding must not tint a pure white or black backdrop.
+        for pure in (0, 1):
+            converted[(rgb == pure).all(axis=2)] = pure
     if backdrop.shape in ((1, 1), shape):
         return np.broadcast_to(converted, (*shape, 3))
     height, width = backdrop.shape

@@ -27,7 +27,7 @@ def read_colour(colour: Colour, argument: str) -> Floats:
     if isinstance(values, tuple | list | np.ndarray) and len(values) == 3:
         white = 255 if all(isinstance(value, Integral) for value in values) else 1
         if all(isinstance(value, Real) and 0 <= float(value) <= white for value in values):
-            return np.array(values, np.float32) / white
+            return np.array(values, np.float32) / np.float32(white)
     raise InputError(
         f"{argument} is {colour!r}, which is not an opaque colour. Give a name such as white, "
         "a code such as #ff8800, three integers in 0..255 or three floats in 0..1."
@@ -56,11 +56,12 @@ def convert(pixels: Samples, source: bytes | None, target: bytes | None = None) 
     colours = quantise(pixels[..., :1] if space == b"GRAY" else pixels, depth)
     image = to_vips(colours, source or _srgb_profile(), cmyk=space == b"CMYK")
     try:
-        if target is None:
-            return from_vips(image.icc_transform("srgb", embedded=True, depth=depth))
-        # icc_transform takes its target only as a file, while icc_export reads the attached one.
+        if target is None and depth == 8:
+            return from_vips(image.icc_transform("srgb", embedded=True))
+        # icc_transform takes its target only as a file, and is coarse near the gamut's edge at
+        # 16 bits. Going by way of XYZ is slower, and has neither fault.
         absolute = image.icc_import(embedded=True, pcs="xyz").copy()
-        absolute.set_type(pyvips.GValue.blob_type, "icc-profile-data", target)
+        absolute.set_type(pyvips.GValue.blob_type, "icc-profile-data", target or _srgb_profile())
         return from_vips(absolute.icc_export(pcs="xyz", depth=depth))
     except pyvips.Error as error:
         raise InputError(

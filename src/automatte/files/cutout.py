@@ -9,10 +9,10 @@ from automatte.composite import Frame, over
 from automatte.files import formats
 from automatte.files.backdrop import Background, fit_backdrop, read_background
 from automatte.files.colour import convert, profile_space, to_linear
-from automatte.files.encoders import encode
+from automatte.files.encoders import Output, encode
 from automatte.files.metadata import camera_data
 from automatte.files.photo import Photo
-from automatte.files.raster import Raster, check_size
+from automatte.files.raster import check_size
 from automatte.files.samples import DTYPES, Samples, band_rows, quantise, to_floats
 from automatte.numerics.threads import parallel_ranges
 
@@ -32,13 +32,7 @@ def encode_cutout(
     kind = formats.output_format(suffix, transparent=transparent, keep_metadata=keep_metadata)
     frame = _frame(alpha, crop)
     depth = kind.depth_for(photo.depth)
-    if depth < 32:
-        photo = replace(photo, unclipped=None, linear=False)
-    elif kind is formats.EXR and photo.unclipped is None:
-        photo = replace(photo, linear=True)
-    if not _can_keep_profile(photo, kind, transparent):
-        foreground = to_floats(convert(foreground, photo.profile))
-        photo = replace(photo, rgb=to_floats(convert(photo.rgb, photo.profile)), profile=None)
+    photo, foreground = _as_held_by(kind, photo, foreground, transparent)
 
     shape = (frame.height, frame.width)
     backdrop = None
@@ -49,7 +43,8 @@ def encode_cutout(
     def render(start: int, stop: int) -> None:
         band = frame.rows(start, stop)
         # Clear and opaque are judged after rounding, as whoever opens the file will see them.
-        stored_alpha = quantise(band.take(alpha), depth)
+        exact = band.take(alpha)
+        stored_alpha = quantise(exact * (exact >= kind.faintest_alpha), depth)
         weight = to_floats(stored_alpha)
         colours = _subject_colours(photo, foreground, band, weight)
         if backdrop is None:
@@ -62,15 +57,15 @@ def encode_cutout(
     parallel_ranges(render, frame.height, band_rows(frame.width))
     if profile_space(photo.profile) == b"GRAY":
         pixels = pixels[..., 2:]
-    exif = camera_data(photo.exif) if keep_metadata and photo.exif else None
-    return encode(Raster(pixels, "the cut-out", None, photo.profile, photo.dpi, exif), kind)
+    exif = camera_data(photo) if keep_metadata else None
+    return encode(Output(pixels, photo.profile, photo.dpi, exif), kind)
 
 
 def encode_matte(photo: Photo, alpha: Floats, suffix: str, *, crop: int | None = None) -> bytes:
     """The matte as a grey image at the photo's depth, framed as the cut-out would be."""
     kind = formats.output_format(suffix, transparent=False)
     pixels = quantise(_frame(alpha, crop).take(alpha), kind.depth_for(photo.depth))
-    return encode(Raster(pixels[..., None], "the matte", dpi=photo.dpi), kind)
+    return encode(Output(pixels[..., None], dpi=photo.dpi), kind)
 
 
 def _frame(alpha: Floats, crop: int | None) -> Frame:
@@ -79,10 +74,23 @@ def _frame(alpha: Floats, crop: int | None) -> Frame:
     return frame
 
 
-def _can_keep_profile(photo: Photo, kind: formats.Format, transparent: bool) -> bool:
+def _as_held_by(
+    kind: formats.Format, photo: Photo, foreground: Floats, transparent: bool
+) -> tuple[Photo, Floats]:
+    """The photo and foreground in a colour space that the format can describe."""
+    if kind.depth_for(photo.depth) < 32:
+        photo = replace(photo, unclipped=None, linear=False)
+    elif kind is formats.EXR and photo.unclipped is None:
+        photo = replace(photo, linear=True)
     space = profile_space(photo.profile)
     # A grey profile needs a grey picture, which a backdrop may not be.
-    return not space or (space in kind.profiles and (space == b"RGB" or transparent))
+    if not space or (space in kind.profiles and (space == b"RGB" or transparent)):
+        return photo, foreground
+    if photo.unclipped is not None:
+        # From float to float the values stay as they are, since converting would clip them.
+        return replace(photo, profile=None), foreground
+    rgb, foreground = (to_floats(convert(each, photo.profile)) for each in (photo.rgb, foreground))
+    return replace(photo, rgb=rgb, profile=None), foreground
 
 
 def _subject_colours(photo: Photo, foreground: Floats, band: Frame, alpha: Floats) -> Floats:

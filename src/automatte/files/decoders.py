@@ -16,7 +16,8 @@ from automatte.files import formats
 from automatte.files.colour import cmyk_to_srgb
 from automatte.files.memory import from_pillow
 from automatte.files.raster import Raster, check_size, is_sideways
-from automatte.files.vips import MM_PER_INCH, field, from_vips
+from automatte.files.samples import Samples
+from automatte.files.vips import MM_PER_INCH, field, from_vips, refuse_forked_process
 
 Encoded = Path | bytes
 
@@ -30,6 +31,7 @@ class Opened:
 
 def decode(file: Encoded, name: str) -> Raster:
     """Read a whole file, upright."""
+    refuse_forked_process()
     with open_image(file, name) as opened:
         raster = opened.decode()
     if raster.pixels.dtype.kind == "f" and not np.isfinite(raster.pixels).all():
@@ -88,12 +90,15 @@ def _open_with_vips(file: Encoded, kind: formats.Format, name: str) -> Opened:
                 f"Cannot use {name}: its samples are {pixels.dtype}. "
                 "Save it as unsigned 8-bit or 16-bit, or as float."
             )
+        if kind is formats.AVIF:
+            pixels = _filled(pixels, field(image, "bits-per-sample"))
         profile = field(image, "icc-profile-data")
         if image.interpretation == "cmyk":
             pixels, profile = cmyk_to_srgb(pixels, profile), None
         # libvips reports one pixel to the millimetre where the file says nothing.
         dpi = (image.xres * MM_PER_INCH, image.yres * MM_PER_INCH) if image.xres != 1 else None
-        exif = field(image, "exif-data")
+        # A TIFF file is itself laid out as an EXIF block.
+        exif = file if kind is formats.TIFF else field(image, "exif-data")
         raster = Raster(
             pixels[..., :4], name, profile=profile, dpi=dpi, exif=exif, lossy=kind.lossy
         )
@@ -101,6 +106,11 @@ def _open_with_vips(file: Encoded, kind: formats.Format, name: str) -> Opened:
 
     stored = (image.height, image.width)
     return Opened(stored[::-1] if is_sideways(orientation) else stored, decode_pixels)
+
+
+def _filled(pixels: Samples, bits: int) -> Samples:
+    """Stretch 10 or 12 bits, which come shifted to the top of 16, so that opaque is 65535."""
+    return pixels | pixels >> bits if bits > 8 else pixels
 
 
 def _open_bmp(stream: io.BufferedIOBase, name: str) -> Opened:
@@ -114,7 +124,7 @@ def _open_heic(stream: io.BufferedIOBase, name: str) -> Opened:
     image = formats.HEIC.codec().open_heif(stream, convert_hdr_to_8bit=False)
 
     def decode_pixels() -> Raster:
-        pixels = np.atleast_3d(np.array(image))
+        pixels = _filled(np.atleast_3d(np.array(image)), image.info["bit_depth"])
         profile, exif = image.info.get("icc_profile"), image.info.get("exif")
         return Raster(pixels, name, profile=profile, exif=exif, lossy=True)
 

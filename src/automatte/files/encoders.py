@@ -1,6 +1,7 @@
 """One encoder for each codec. Every format but JPEG and GIF is written without loss."""
 
 import io
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from PIL import Image
 
 from automatte.errors import InputError
 from automatte.files import formats
-from automatte.files.raster import Raster, size_text
+from automatte.files.raster import size_text
+from automatte.files.samples import Samples
 from automatte.files.vips import MM_PER_INCH, VipsImage, to_vips
 
 _SCREEN_DPI = (72.0, 72.0)
@@ -17,7 +19,6 @@ _SCREEN_DPI = (72.0, 72.0)
 # Efforts are low: on a large photo, higher ones take several times as long and save little.
 _VIPS_OPTIONS: dict[formats.Format, dict[str, Any]] = {
     formats.PNG: {"compression": 2, "filter": "up"},
-    formats.JPEG: {"Q": 95, "subsample_mode": "off"},
     formats.TIFF: {"compression": "deflate", "level": 2, "resunit": "inch"},
     formats.WEBP: {"lossless": True, "exact": True, "effort": 1, "Q": 20},
     formats.AVIF: {"lossless": True, "effort": 0},
@@ -25,28 +26,38 @@ _VIPS_OPTIONS: dict[formats.Format, dict[str, Any]] = {
 }
 
 
-def encode(raster: Raster, kind: formats.Format) -> bytes:
-    """Write a raster whose depth, channels and profile the format can hold."""
-    if max(raster.shape) > kind.longest_side:
+@dataclass(frozen=True, eq=False)
+class Output:
+    """All that goes into a file. Nothing else of the photo reaches an encoder."""
+
+    pixels: Samples
+    profile: bytes | None = None
+    dpi: tuple[float, float] | None = None
+    exif: bytes | None = None
+
+
+def encode(output: Output, kind: formats.Format) -> bytes:
+    """Write a picture whose depth, channels and profile the format can hold."""
+    if max(output.pixels.shape[:2]) > kind.longest_side:
         raise InputError(
-            f"The picture is {size_text(raster.shape)}, and {kind.name} holds at most "
+            f"The picture is {size_text(output.pixels.shape[:2])}, and {kind.name} holds at most "
             f"{kind.longest_side} pixels on a side. Save as .png or .tif."
         )
     if kind in _VIPS_OPTIONS:
-        return _encode_with_vips(raster, kind)
+        return _encode_with_vips(output, kind)
     stream = io.BytesIO()
-    _OTHER_WRITERS[kind](raster, stream)
+    _OTHER_WRITERS[kind](output, stream)
     return stream.getvalue()
 
 
-def _encode_with_vips(raster: Raster, kind: formats.Format) -> bytes:
-    across, down = raster.dpi or _SCREEN_DPI
-    image = to_vips(raster.pixels, raster.profile)
+def _encode_with_vips(output: Output, kind: formats.Format) -> bytes:
+    across, down = output.dpi or _SCREEN_DPI
+    image = to_vips(output.pixels, output.profile)
     image = image.copy(xres=across / MM_PER_INCH, yres=down / MM_PER_INCH)
-    if raster.exif:
-        _attach_exif(image, raster.exif)
+    if output.exif:
+        _attach_exif(image, output.exif)
     # WebP and AVIF have no place for the resolution but an EXIF block, which libvips makes.
-    needs_exif = raster.exif or (raster.dpi and kind in (formats.WEBP, formats.AVIF))
+    needs_exif = output.exif or (output.dpi and kind in (formats.WEBP, formats.AVIF))
     keep = pyvips.ForeignKeep.ICC | (pyvips.ForeignKeep.EXIF if needs_exif else 0)
     return bytes(image.write_to_buffer(kind.suffixes[0], keep=keep, **_VIPS_OPTIONS[kind]))
 
@@ -61,24 +72,42 @@ def _attach_exif(image: VipsImage, exif: bytes) -> None:
             image.set_type(parsed.get_typeof(name), name, parsed.get(name))
 
 
-def _write_bmp(raster: Raster, stream: io.BytesIO) -> None:
-    pixels = raster.pixels[..., 0] if raster.pixels.shape[2] == 1 else raster.pixels
-    Image.fromarray(pixels).save(stream, "BMP", dpi=raster.dpi or _SCREEN_DPI)
+def _to_pillow(output: Output) -> Image.Image:
+    return Image.fromarray(output.pixels[..., 0] if output.pixels.shape[2] == 1 else output.pixels)
 
 
-def _write_heic(raster: Raster, stream: io.BytesIO) -> None:
-    channels = raster.pixels.shape[2]
-    mode = {1: "L", 3: "RGB", 4: "RGBA"}[channels] + ";16" * (raster.pixels.itemsize == 2)
-    image = formats.HEIC.codec().from_bytes(mode, raster.shape[::-1], raster.pixels.tobytes())
-    if raster.profile:
-        image.info["icc_profile"] = raster.profile
+def _write_jpeg(output: Output, stream: io.BytesIO) -> None:
+    # libvips leaves out the JFIF header, where most programs look for the resolution.
+    _to_pillow(output).save(
+        stream,
+        "JPEG",
+        quality=95,
+        subsampling="4:4:4",
+        dpi=output.dpi or _SCREEN_DPI,
+        icc_profile=output.profile,
+        exif=output.exif or b"",
+    )
+
+
+def _write_bmp(output: Output, stream: io.BytesIO) -> None:
+    _to_pillow(output).save(stream, "BMP", dpi=output.dpi or _SCREEN_DPI)
+
+
+def _write_heic(output: Output, stream: io.BytesIO) -> None:
+    channels = output.pixels.shape[2]
+    mode = {1: "L", 3: "RGB", 4: "RGBA"}[channels] + ";16" * (output.pixels.itemsize == 2)
+    image = formats.HEIC.codec().from_bytes(
+        mode, output.pixels.shape[1::-1], output.pixels.tobytes()
+    )
+    if output.profile:
+        image.info["icc_profile"] = output.profile
     # Matrix 0 stores RGB itself, with no rounding through YCbCr.
     colour = {"chroma": 444, "matrix_coefficients": 0} if channels > 1 else {}
-    image.save(stream, quality=-1, exif=raster.exif, **colour)
+    image.save(stream, quality=-1, exif=output.exif, **colour)
 
 
-def _write_exr(raster: Raster, stream: io.BytesIO) -> None:
-    exr, pixels = formats.EXR.codec(), raster.pixels
+def _write_exr(output: Output, stream: io.BytesIO) -> None:
+    exr, pixels = formats.EXR.codec(), output.pixels
     names = {1: "Y", 3: "RGB", 4: "RGBA"}[pixels.shape[2]]
     planes = {name: np.array(pixels[..., index]) for index, name in enumerate(names)}
     if "A" in planes:
@@ -88,4 +117,9 @@ def _write_exr(raster: Raster, stream: io.BytesIO) -> None:
     exr.File({"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}, planes).write(stream)
 
 
-_OTHER_WRITERS = {formats.BMP: _write_bmp, formats.HEIC: _write_heic, formats.EXR: _write_exr}
+_OTHER_WRITERS = {
+    formats.JPEG: _write_jpeg,
+    formats.BMP: _write_bmp,
+    formats.HEIC: _write_heic,
+    formats.EXR: _write_exr,
+}

@@ -18,6 +18,8 @@ class Format:
     """Bits for each sample. 32 is float."""
     alpha: bool = True
     """Whether it holds partial transparency."""
+    faintest_alpha: float = 0
+    """Where 16 bits are stored as fewer, the least alpha that is sure to stay above 0."""
     profiles: tuple[bytes, ...] = (b"RGB",)
     exif: bool = True
     lossy: bool = False
@@ -58,7 +60,13 @@ TIFF = Format(
 )
 WEBP = Format("WebP", (".webp",), rb"RIFF....WEBP", lossy=True, longest_side=16_383)
 AVIF = Format(
-    "AVIF", (".avif",), rb"....ftyp(....){0,8}avi[fs]", (8, 16), lossy=True, longest_side=16_384
+    "AVIF",
+    (".avif",),
+    rb"....ftyp(....){0,8}avi[fs]",
+    (8, 16),
+    faintest_alpha=2**-12,
+    lossy=True,
+    longest_side=16_384,
 )
 BMP = Format("BMP", (".bmp",), rb"BM", alpha=False, profiles=(), exif=False)
 GIF = Format("GIF", (".gif",), rb"GIF8", alpha=False, profiles=(), exif=False, longest_side=65_535)
@@ -67,6 +75,7 @@ HEIC = Format(
     (".heic", ".heif", ".hif"),
     rb"....ftyp(he[iv].|m[is]f1)",
     (8, 16),
+    faintest_alpha=2**-10,
     lossy=True,
     longest_side=16_384,
     extra=("heic", "pillow_heif"),

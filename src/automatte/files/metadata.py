@@ -1,7 +1,13 @@
 """Camera data, without anything that could hold a picture of the removed scene."""
 
+import struct
+from pathlib import Path
+
 from PIL import Image
 from PIL.ExifTags import IFD, Base
+
+from automatte.errors import InputError
+from automatte.files.photo import Photo
 
 _MAIN_TAGS = (
     Base.Artist,
@@ -16,13 +22,20 @@ _MAIN_TAGS = (
 _LEFT_OUT = (Base.MakerNote, IFD.Interop, Base.ExifImageWidth, Base.ExifImageHeight)
 
 
-def camera_data(exif: bytes) -> bytes:
+def camera_data(photo: Photo) -> bytes | None:
     """Copy the camera, exposure, author and location tags into a fresh EXIF block."""
+    if photo.exif is None:
+        return None
+    block = photo.exif.read_bytes() if isinstance(photo.exif, Path) else photo.exif
     original, kept = Image.Exif(), Image.Exif()
-    original.load(exif)
-    kept.update({tag: original[tag] for tag in _MAIN_TAGS if tag in original})
-    for directory in (IFD.Exif, IFD.GPSInfo):
-        tags = original.get_ifd(directory)
-        if tags:
-            kept[directory] = {tag: value for tag, value in tags.items() if tag not in _LEFT_OUT}
-    return kept.tobytes()
+    try:
+        original.load(block)
+        kept.update({tag: original[tag] for tag in _MAIN_TAGS if tag in original})
+        for directory in (IFD.Exif, IFD.GPSInfo):
+            if tags := original.get_ifd(directory):
+                kept[directory] = {tag: tags[tag] for tag in tags if tag not in _LEFT_OUT}
+        return kept.tobytes()
+    except (SyntaxError, TypeError, ValueError, struct.error) as error:
+        raise InputError(
+            "The photo's camera data is damaged, so it cannot be kept. Leave out --keep-metadata."
+        ) from error

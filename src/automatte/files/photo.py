@@ -29,7 +29,7 @@ class Photo:
     profile: bytes | None = field(default=None, repr=False)
     """An RGB or grey ICC profile. `None` means sRGB."""
     dpi: tuple[float, float] | None = None
-    exif: bytes | None = field(default=None, repr=False)
+    exif: bytes | Path | None = field(default=None, repr=False)
     orientation: int = 1
     """The EXIF orientation that has been applied."""
     path: Path | None = None

@@ -5,9 +5,8 @@ from PIL import Image
 
 from automatte.files import formats
 from automatte.files.colour import convert
-from automatte.files.encoders import encode
+from automatte.files.encoders import Output, encode
 from automatte.files.photo import Photo
-from automatte.files.raster import Raster
 from automatte.files.samples import Samples, quantise
 
 
@@ -30,4 +29,4 @@ def encode_preview(
     if channels == 4:
         pixels = pixels * (pixels[..., 3:] > 0)
     kind = formats.output_format(suffix, transparent=channels in (2, 4))
-    return encode(Raster(pixels, "the preview"), kind)
+    return encode(Output(pixels), kind)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
+import pyvips
 
 from automatte.errors import InputError
 from automatte.files.samples import Samples, full_scale
+from automatte.files.vips import from_vips, to_vips
 
 PIXEL_LIMIT = 200_000_000
 
@@ -23,7 +24,8 @@ class Raster:
     path: Path | None = None
     profile: bytes | None = None
     dpi: tuple[float, float] | None = None
-    exif: bytes | None = None
+    exif: bytes | Path | None = None
+    """The EXIF block, or the TIFF file that stands for it."""
     orientation: int = 1
     """The EXIF orientation that it was stored with."""
     lossy: bool = False
@@ -51,17 +53,10 @@ class Raster:
         """Flip and turn the pixels as an EXIF orientation says."""
         if orientation not in range(2, 9):
             return self
-        # Moving whole pixels is several times faster than moving their channels one by one.
-        packed = np.ascontiguousarray(self.pixels)
-        cells = packed.view(f"V{packed.itemsize * packed.shape[2]}")[..., 0]
-        dpi = self.dpi
-        if is_sideways(orientation):
-            cells, dpi = cells.T, dpi and (dpi[1], dpi[0])
-        if orientation in (3, 4, 7, 8):
-            cells = cells[::-1]
-        if orientation in (2, 3, 6, 7):
-            cells = cells[:, ::-1]
-        pixels = cells.copy().view(packed.dtype).reshape(*cells.shape, -1)
+        image = to_vips(self.pixels)
+        image.set_type(pyvips.GValue.gint_type, "orientation", orientation)
+        pixels = from_vips(image.autorot())
+        dpi = self.dpi[::-1] if self.dpi and is_sideways(orientation) else self.dpi
         return replace(self, pixels=pixels, dpi=dpi, orientation=orientation)
 
 

@@ -39,11 +39,11 @@ def read_raster(source: RasterSource, argument: str) -> Raster:
     elif os.fspath(source) == STANDARD_STREAM:
         raster = decode(sys.stdin.buffer.read(), f"{name} on standard input")
     else:
-        path, name = Path(source), f"{name} {source}"
+        path, name = Path(source).absolute(), f"{name} {source}"
         with _reading(name):
             # A pipe can be read only once.
             raster = decode(path.read_bytes() if path.is_fifo() else path, name)
-        raster = replace(raster, path=path.absolute())
+        raster = replace(raster, path=path)
     # Editors leave a stale profile behind when they change an image's mode. Viewers ignore it.
     fitting = (b"RGB", b"GRAY") if raster.colour.shape[2] == 1 else (b"RGB",)
     return raster if profile_space(raster.profile) in fitting else replace(raster, profile=None)

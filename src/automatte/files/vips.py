@@ -1,5 +1,7 @@
 """Passing arrays to and from libvips."""
 
+import os
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,23 @@ _INTERPRETATIONS = {
 }
 
 
+@cache
+def _first_user() -> int:
+    return os.getpid()
+
+
+def refuse_forked_process() -> None:
+    """Fail where libvips would wait for ever on threads that a fork left behind."""
+    if _first_user() != os.getpid():
+        raise RuntimeError(
+            "Image files cannot be read or written in a process forked from one that has done so. "
+            "Start workers with multiprocessing.get_context('spawn')."
+        )
+
+
 def to_vips(pixels: Samples, profile: bytes | None = None, *, cmyk: bool = False) -> VipsImage:
     """Wrap (H, W, C) samples, without copying them."""
+    refuse_forked_process()
     height, width, channels = pixels.shape
     band_format = {"uint8": "uchar", "uint16": "ushort", "float32": "float"}[pixels.dtype.name]
     memory = np.ascontiguousarray(pixels).data

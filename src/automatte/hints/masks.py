@@ -33,7 +33,7 @@ def _plane(raster: Raster) -> Samples:
     if plane is not None:
         return plane
     # Labelling tools draw a class in one colour on black.
-    drawn: Samples = raster.colour.any(axis=2)
+    drawn: Samples = raster.colour.max(axis=2) > 0
     colours = raster.colour[drawn]
     if (colours != colours[0]).any():
         raise InputError(
@@ -49,7 +49,7 @@ def _unit_range(plane: Samples) -> Floats:
     top = plane.max()
     # Zero and one other number, as in a 0/1 mask.
     if top and np.count_nonzero(plane == top) == np.count_nonzero(plane) < plane.size:
-        return (plane == top).astype(np.float32, order="C")
+        return np.ascontiguousarray(plane == top, np.float32)
     return to_floats(to_levels(plane) if top <= 255 else plane)
 
 

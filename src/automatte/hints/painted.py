@@ -6,21 +6,30 @@ a white or black subject is not a stroke.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from automatte.arrays import Flags, Floats, Labels
+from automatte.arrays import Floats, Labels
 from automatte.files.samples import Bytes
+from automatte.hints.compression import (
+    PLAIN_CHANGE,
+    ROUNDING,
+    by_brightness,
+    noise_level,
+    surely_paint,
+    without_ringing,
+)
 from automatte.hints.model import labels_from
 from automatte.hints.palette import RED, Paint, Palette, refuse_colours, refuse_lone_red
-from automatte.hints.planes import distance, neighbours, thinned, window
+from automatte.hints.planes import distance, thinned
 
-# A change this large is paint, and not compression noise.
-_PLAIN_CHANGE = 64
-# More of the plain changes than this, left unexplained, are a third colour.
-_STRAY_SHARE = 0.1
-# JPEG works in blocks of this many pixels, so ringing reaches as far.
-_BLOCK = 8
+# A change is a stray if no paint explains all but this much of it. Many strays are a third colour.
+_STRAY_MISFIT = 0.35
+_STRAY_SHARE = 0.05
+# Once the paints are known, a change needs only to go roughly towards one of them.
+_MARK_MISFIT = 0.6
 
 
 @dataclass(frozen=True)
@@ -30,13 +39,29 @@ class _Changes:
     after: Bytes
     before: Bytes
 
+    @classmethod
+    def at(cls, painted: Bytes, original: Bytes, indices: NDArray[np.intp]) -> Self:
+        where = np.divmod(indices, painted.shape[1])
+        return cls(painted[where], original[where])
+
+    @classmethod
+    def around(cls, painted: Bytes, original: Bytes, indices: NDArray[np.intp]) -> Self:
+        """The mean colours of the five by five pixels around each index."""
+        height, width = painted.shape[:2]
+        offsets = np.mgrid[-2:3, -2:3].reshape(2, -1, 1)
+        rows = np.clip(indices // width + offsets[0], 0, height - 1)
+        columns = np.clip(indices % width + offsets[1], 0, width - 1)
+        means = (picture[rows, columns].mean(axis=0) for picture in (painted, original))
+        return cls(*(np.rint(mean).astype(np.uint8) for mean in means))
+
     def towards(self, colour: Bytes) -> tuple[Floats, Floats]:
         """Read each change as a coat of `colour`: its opacity, and the share left unexplained."""
         before = self.before.astype(np.float32)
         change, full = self.after - before, colour - before
-        opacity = _dot(change, full) / np.maximum(_dot(full, full), 1)
+        opacity = _dot(change, full) / _dot(full, full).clip(min=1)
         rest = change - np.clip(opacity, 0, 1)[:, None] * full
-        return opacity, np.sqrt(_dot(rest, rest) / np.maximum(_dot(change, change), 1))
+        # A change of a few levels has no direction to speak of.
+        return opacity, np.sqrt(_dot(rest, rest) / np.maximum(_dot(change, change), 6**2))
 
     def shade(self, paint: Paint) -> Bytes:
         """The paint as it really is here: the nominal colour, unless another fits much better."""
@@ -44,107 +69,84 @@ class _Changes:
         if not named.any():
             return paint.colour
         coat = _Changes(self.after[named], self.before[named])
-        seen: Bytes = np.median(coat.after, axis=0).astype(np.uint8)
+        # The largest changes are in the middle of a soft stroke, where the paint is thickest.
+        sizes = distance(coat.after, coat.before)
+        thickest = coat.after[sizes >= np.quantile(sizes, 0.8)]
+        seen: Bytes = np.median(thickest, axis=0).astype(np.uint8)
         nominal, actual = (coat.towards(colour)[1].mean() for colour in (paint.colour, seen))
         return seen if actual < 0.7 * nominal else paint.colour
 
 
 def read_painted(
-    painted: Bytes, original: Bytes, palettes: Sequence[Palette], name: str
+    painted: Bytes, original: Bytes, palettes: Sequence[Palette], name: str, *, lossy: bool
 ) -> tuple[Labels, Palette]:
     """The labels, and the palette in use. Both pictures are (H, W, 3)."""
     change = distance(painted, original)
-    noise = _noise(painted, original, change)
+    noise = noise_level(painted, original, change, lossy)
     changed = np.flatnonzero(change > noise)
 
-    def changes_at(indices: np.typing.NDArray[np.intp]) -> _Changes:
-        at = np.divmod(indices, change.shape[1])
-        return _Changes(painted[at], original[at])
-
-    plain = changed[change.flat[changed] >= _PLAIN_CHANGE] if noise > 1 else changed
-    evidence = changes_at(thinned(plain if plain.size else changed))
-    palette = _choose(evidence, palettes, name)
+    if noise > ROUNDING:
+        evidence, blends = _evidence_in_noise(painted, original, change)
+    else:
+        evidence = blends = _Changes.at(painted, original, thinned(changed))
+    palette = _choose(evidence, blends, palettes, name)
     shades = [evidence.shade(paint) for paint in (palette.keep, palette.remove)]
 
     keep, remove = np.zeros((2, *change.shape), bool)
     for part in np.array_split(changed, changed.size // 2**18 + 1):
-        changes = changes_at(part)
+        changes = _Changes.at(painted, original, part)
         (keeps, keep_misfit), (removes, remove_misfit) = map(changes.towards, shades)
-        keep.flat[part] = (keeps >= 0.5) & (keep_misfit < np.minimum(remove_misfit, 0.6))
-        remove.flat[part] = (removes >= 0.5) & (remove_misfit < np.minimum(keep_misfit, 0.6))
-    if noise > 1:
-        keep |= _faint_coat(painted, original, shades[0], noise)
-        remove |= _faint_coat(painted, original, shades[1], noise)
+        keep.flat[part] = (keeps >= 0.5) & (keep_misfit < np.minimum(remove_misfit, _MARK_MISFIT))
+        remove.flat[part] = (removes >= 0.5) & (
+            remove_misfit < np.minimum(keep_misfit, _MARK_MISFIT)
+        )
+    if noise > ROUNDING:
+        keep = by_brightness(keep, painted, original, shades[0], noise)
+        remove = by_brightness(remove, painted, original, shades[1], noise)
         keep, remove = (
-            _without_ringing(keep, remove, change),
-            _without_ringing(remove, keep, change),
+            without_ringing(keep, remove, change),
+            without_ringing(remove, keep, change),
         )
     return labels_from(keep & ~remove, remove & ~keep), palette
 
 
-def _choose(evidence: _Changes, palettes: Sequence[Palette], name: str) -> Palette:
+def _evidence_in_noise(painted: Bytes, original: Bytes, change: Bytes) -> tuple[_Changes, _Changes]:
+    """Some changes that are surely paint, pixel by pixel and as local averages.
+
+    JPEG keeps colour at half the resolution of brightness, so only the averages are true blends.
+    """
+    sample = thinned(np.flatnonzero(surely_paint(change)))
+    blends = _Changes.around(painted, original, sample)
+    sample = sample[distance(blends.after, blends.before) >= PLAIN_CHANGE // 4]
+    return _Changes.at(painted, original, sample), _Changes.around(painted, original, sample)
+
+
+def _choose(
+    evidence: _Changes, blends: _Changes, palettes: Sequence[Palette], name: str
+) -> Palette:
     """The palette that best explains the changes."""
     if not len(evidence.after):
         return palettes[0]
-    paints = {paint for palette in palettes for paint in (palette.keep, palette.remove)}
-    misfit = {paint: evidence.towards(evidence.shade(paint))[1] for paint in paints}
-    # A change can lie on the way to a paint by chance, so the paint itself must show somewhere.
-    for paint in paints:
+
+    def misfit(paint: Paint) -> Floats:
+        # A change can lie on the way to a paint by chance, so the paint itself must show somewhere.
         if not paint.matches(evidence.after).any():
-            misfit[paint] = np.ones_like(misfit[paint])
-    misfits = [np.minimum(misfit[each.keep], misfit[each.remove]) for each in palettes]
-    means = [float(each.mean()) for each in misfits]
-    best = int(np.argmin(means))
-    stray = misfits[best] > 0.45
+            return np.ones(len(evidence.after), np.float32)
+        shade = evidence.shade(paint)
+        best: Floats = np.minimum(evidence.towards(shade)[1], blends.towards(shade)[1])
+        return best
+
+    misfits = [np.minimum(misfit(each.keep), misfit(each.remove)) for each in palettes]
+    best = int(np.argmin([each.mean() for each in misfits]))
+    stray = misfits[best] > _STRAY_MISFIT
     if stray.mean() > _STRAY_SHARE:
         refuse_colours(name, evidence.after[stray], palettes)
-    chosen = palettes[best]
-    if (
-        len(palettes) > 1
-        and RED in (chosen.keep, chosen.remove)
-        and (misfit[RED] < 0.45).mean() > 0.995
-    ):
-        refuse_lone_red(name)
-    return chosen
-
-
-def _noise(painted: Bytes, original: Bytes, change: Bytes) -> int:
-    """The largest change that saving the picture is likely to have made by itself."""
-    step = max(1, int(np.sqrt(change.size)) // 400) | 1
-    grid = np.s_[::step, ::step]
-    unpainted = ~window(np.logical_or, change[grid] >= _PLAIN_CHANGE, _BLOCK)
-    # Faint paint is white on light or black on dark. Noise goes the other way just as often.
-    before, after = _luma(original[grid]), _luma(painted[grid])
-    quiet = change[grid][unpainted & ((after - before) * (before - 127.5) <= 0)]
-    return min(int(np.quantile(quiet, 0.999)), _PLAIN_CHANGE - 1) if quiet.size else 0
-
-
-def _faint_coat(painted: Bytes, original: Bytes, colour: Bytes, noise: int) -> Flags:
-    """White on light or black on dark, too faint to see in one noisy pixel but clear in nine."""
-    if np.ptp(colour) > 16:
-        return np.zeros(painted.shape[:2], bool)
-    level = np.int16(colour.mean())
-    before, after = (
-        window(np.add, np.abs(_luma(picture) - level)) for picture in (original, painted)
-    )
-    faint: Flags = (before - after > 9 * max(3, noise // 6)) & (3 * after < before)
-    return faint & (distance(painted, colour) <= noise)
-
-
-def _without_ringing(marks: Flags, opposite: Flags, change: Bytes) -> Flags:
-    """Drop specks, and the dark halo that JPEG puts round a light stroke or the reverse."""
-    plain = change >= _PLAIN_CHANGE
-    marks = marks & (plain | ~window(np.logical_or, opposite & plain, _BLOCK))
-    support = neighbours(marks)
-    return marks & ((support >= 6) | (plain & (support >= 2)))
-
-
-def _luma(picture: Bytes) -> np.typing.NDArray[np.int16]:
-    """Brightness as JPEG defines it, which compression keeps far better than colour."""
-    total = np.full(picture.shape[:2], 128, np.uint16)
-    for channel, weight in enumerate((77, 150, 29)):
-        total += picture[..., channel] * np.uint16(weight)
-    return (total >> 8).astype(np.int16)
+    palette = palettes[best]
+    if len(palettes) > 1 and RED in (palette.keep, palette.remove):
+        partner = palette.keep if palette.remove == RED else palette.remove
+        if np.mean(misfit(partner) < np.minimum(misfit(RED), _STRAY_MISFIT)) < 0.002:
+            refuse_lone_red(name)
+    return palette
 
 
 def _dot(first: Floats, second: Floats) -> Floats:

@@ -57,7 +57,7 @@ RED, GREEN, BLUE = (
 )
 MONOCHROME = Palette(WHITE, BLACK)
 STANDARD = (MONOCHROME, Palette(RED, BLUE), Palette(GREEN, RED))
-_OPTION = "--stroke-colours (stroke_colours=)"
+_OPTION = "--stroke-colours (in Python, stroke_colours)"
 
 
 def read_palettes(stroke_colours: StrokeColours | None) -> tuple[Palette, ...]:

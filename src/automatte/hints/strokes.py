@@ -47,15 +47,21 @@ def read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> M
     canvas = _canvas_colour(_sample(picture), is_map=levels is not None)
     copy = _as_copy(raster, photo, canvas)
     if copy is not None:
-        labels, palette = read_painted(*copy, palettes, raster.name)
+        labels, palette = read_painted(*copy, palettes, raster.name, lossy=raster.lossy)
         return Marks(
             labels,
             f"It was read as a copy of the photo, painted with {palette}. Paint cannot be seen "
             "where the photo has the same colour: there, use other colours or a transparent layer.",
         )
     if levels is not None:
-        greys = grey_range(levels)
-        return _map_marks(noisy_labels(levels, greys) if greys else None, raster.name)
+        greys, sample = grey_range(levels), _sample(levels)
+        unmarked = sample[_is_grey(sample)]
+        if (
+            greys is None
+            or np.sum(abs(unmarked - float(canvas[1])) <= _ALIKE) < 0.7 * unmarked.size
+        ):
+            return _map_marks(None, raster.name)
+        return _map_marks(noisy_labels(levels, greys), raster.name)
     if np.mean(distance(_sample(picture), canvas) <= _ALIKE) < 0.4:
         raise InputError(
             f"Cannot use {raster.name}: it is not a copy of this photo, a plain canvas or a "
@@ -63,7 +69,7 @@ def read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> M
             "added to it."
         )
     plain = np.broadcast_to(canvas, picture.shape)
-    labels, palette = read_painted(picture, plain, palettes, raster.name)
+    labels, palette = read_painted(picture, plain, palettes, raster.name, lossy=raster.lossy)
     return Marks(labels, f"It was read as a plain canvas, painted with {palette}.")
 
 
@@ -100,10 +106,14 @@ def _sample(picture: Samples) -> Samples:
     return picture[:: len(picture) // 128 + 1, :: picture.shape[1] // 128 + 1]
 
 
+def _is_grey(levels: Bytes) -> Flags:
+    return (levels > _ALIKE) & (levels < 255 - _ALIKE)
+
+
 def _canvas_colour(sample: Bytes, *, is_map: bool) -> Bytes:
     """The colour of the canvas, supposing that the strokes are on one."""
     colours = sample.reshape(-1, 3)
-    grey = (colours[:, 1] > _ALIKE) & (colours[:, 1] < 255 - _ALIKE)
+    grey = _is_grey(colours[:, 1])
     canvas: Bytes = np.median(colours[grey] if is_map and grey.any() else colours, axis=0)
     return canvas.astype(np.uint8)
 
