@@ -15,6 +15,7 @@ import pyvips
 import scenes
 from pictures import P3_PRIMARIES, deep_png, encoded, icc_profile, opened, tagged, to_bytes
 from PIL import Image, ImageCms, ImageOps
+from PIL.ExifTags import Base
 
 from automatte import InputError, files
 
@@ -61,6 +62,13 @@ def test_each_format_reads_as_pillow_reads_it(kind, tmp_path):
     assert files.image_size(path) == (48, 64)
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
+def test_resolution_is_read_from_exif(kind):
+    exif = Image.Exif()
+    exif.update({Base.XResolution: 300, Base.YResolution: 150, Base.ResolutionUnit: 2})
+    assert files.read_photo(encoded(RGB, kind, exif=exif)).dpi == pytest.approx((300, 150))
+
+
 def test_the_contents_decide_the_format(tmp_path):
     path = tmp_path / "really-a-bmp.jpg"
     path.write_bytes(EVERY_FORMAT["BMP"])
@@ -81,7 +89,7 @@ def test_a_dash_is_standard_input(monkeypatch):
 
 def test_heic_is_upright_with_its_profile():
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[Base.Orientation] = 6
     profile = icc_profile(P3_PRIMARIES)
     photo = files.read_photo(heic(np.rot90(RGB), exif=exif.tobytes(), icc_profile=profile))
     assert np.abs(photo.rgb * 255 - RGB).mean() < 3

@@ -64,6 +64,14 @@ def test_no_colour_hides_under_alpha_that_rounds_to_zero(suffix, source, crop):
     assert crop or (written.opacity == 0).any()
 
 
+def test_the_photos_own_transparency_keeps_its_colours():
+    original = np.dstack([RGB, np.full_like(LEVELS, 100)])
+    photo = files.read_photo(encoded(original))
+    written = pixels(cutout(photo=photo, alpha=ALPHA * photo.opacity))
+    assert np.array_equal(written[ALPHA == 1], original[ALPHA == 1])
+    assert not written[ALPHA == 0].any()
+
+
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
 def test_sixteen_bits_are_kept(suffix):
     deep = np.rint(SCENE.image * 65535).astype(np.uint16)

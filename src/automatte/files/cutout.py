@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from automatte.arrays import Floats
+from automatte.arrays import Flags, Floats
 from automatte.composite import Frame, over
 from automatte.files import formats
 from automatte.files.backdrop import Background, fit_backdrop, read_background
@@ -46,7 +46,10 @@ def encode_cutout(
         exact = band.take(alpha)
         stored_alpha = quantise(exact * (exact >= kind.faintest_alpha), depth)
         weight = to_floats(stored_alpha)
-        colours = _subject_colours(photo, foreground, band, weight)
+        whole = weight == 1
+        if photo.opacity is not None:
+            whole |= exact >= band.take(photo.opacity)
+        colours = _subject_colours(photo, foreground, band, weight, whole & (weight > 0))
         if backdrop is None:
             pixels[start:stop, :, 3] = stored_alpha
         else:
@@ -93,10 +96,12 @@ def _as_held_by(
     return replace(photo, rgb=rgb, profile=None), foreground
 
 
-def _subject_colours(photo: Photo, foreground: Floats, band: Frame, alpha: Floats) -> Floats:
-    """The photo's own colours where opaque, black where clear, and the estimate in between."""
+def _subject_colours(
+    photo: Photo, foreground: Floats, band: Frame, alpha: Floats, whole: Flags
+) -> Floats:
+    """The photo's own colours where kept `whole`, black where clear, the estimate between."""
     seen = band.take(photo.rgb)
-    partial = (alpha > 0) & (alpha < 1)
+    partial = (alpha > 0) & ~whole
     estimate = band.take(foreground)[partial]
     if photo.linear:
         seen, estimate = to_linear(seen), to_linear(estimate)
@@ -105,6 +110,6 @@ def _subject_colours(photo: Photo, foreground: Floats, band: Frame, alpha: Float
         unclipped = band.take(photo.unclipped)
         estimate += alpha[partial, None] * (unclipped[partial] - seen[partial])
         seen = unclipped
-    colours = np.where((alpha >= 1)[..., None], seen, np.float32(0))
+    colours = np.where(whole[..., None], seen, np.float32(0))
     colours[partial] = estimate
     return colours

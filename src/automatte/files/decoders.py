@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from automatte.files.colour import cmyk_to_srgb
 from automatte.files.memory import from_pillow
 from automatte.files.raster import Raster, check_size, is_sideways
 from automatte.files.samples import Samples
-from automatte.files.vips import MM_PER_INCH, field, from_vips, refuse_forked_process
+from automatte.files.vips import MM_PER_INCH, VipsImage, field, from_vips, refuse_forked_process
 
 Encoded = Path | bytes
 
@@ -95,17 +96,29 @@ def _open_with_vips(file: Encoded, kind: formats.Format, name: str) -> Opened:
         profile = field(image, "icc-profile-data")
         if image.interpretation == "cmyk":
             pixels, profile = cmyk_to_srgb(pixels, profile), None
-        # libvips reports one pixel to the millimetre where the file says nothing.
-        dpi = (image.xres * MM_PER_INCH, image.yres * MM_PER_INCH) if image.xres != 1 else None
         # A TIFF file is itself laid out as an EXIF block.
         exif = file if kind is formats.TIFF else field(image, "exif-data")
         raster = Raster(
-            pixels[..., :4], name, profile=profile, dpi=dpi, exif=exif, lossy=kind.lossy
+            pixels[..., :4], name, profile=profile, dpi=_dpi(image), exif=exif, lossy=kind.lossy
         )
         return raster.turned(orientation)
 
     stored = (image.height, image.width)
     return Opened(stored[::-1] if is_sideways(orientation) else stored, decode_pixels)
+
+
+def _dpi(image: VipsImage) -> tuple[float, float] | None:
+    # libvips reports one pixel to the millimetre where it has found no resolution.
+    if image.xres != 1:
+        return image.xres * MM_PER_INCH, image.yres * MM_PER_INCH
+    # For WebP and AVIF it leaves the EXIF tags as text, such as "300/1 (300, Rational, ...)".
+    tags = [field(image, f"exif-ifd0-{axis}Resolution", "") for axis in "XY"]
+    across, down = (re.match(r"([1-9]\d*)/([1-9]\d*)", tag) for tag in tags)
+    if not (across and down):
+        return None
+    units_per_inch = 2.54 if field(image, "exif-ifd0-ResolutionUnit", "").startswith("3") else 1
+    x, y = (units_per_inch * int(ratio[1]) / int(ratio[2]) for ratio in (across, down))
+    return x, y
 
 
 def _filled(pixels: Samples, bits: int) -> Samples:
