@@ -10,8 +10,11 @@ import numpy as np
 from scipy import ndimage
 
 from automatte import files
-from automatte.arrays import Flags, Floats
+from automatte.arrays import UNKNOWN, Flags, Floats
 from automatte.errors import InputError
+from automatte.files.photo import as_raster
+from automatte.files.raster import size_text
+from automatte.hints.trimaps import read_trimap
 
 _SIGMA = 1.4
 _FILTER_RADIUS = 4
@@ -42,11 +45,16 @@ def compare(
     found = files.read_matte(alpha, shape, "alpha")
     if trimap is None:
         return errors(found, true)
-    greys = files.read_matte(trimap, shape, "trimap")
-    region = (greys > 0.1) & (greys < 0.9)
+    raster = as_raster(trimap, "trimap")
+    if raster.shape != shape:
+        raise InputError(
+            f"The size of {raster.name} is {size_text(raster.shape)}, but that of the truth is "
+            f"{size_text(shape)}. Give images of the same size."
+        )
+    region = read_trimap(raster) == UNKNOWN
     if not region.any():
         raise InputError(
-            "trimap has no grey pixels, so there is no unknown region to measure. "
+            f"Cannot use {raster.name}: it has no grey pixels, so no unknown region to measure. "
             "Leave it out to measure the whole picture."
         )
     return errors(found, true, region)
@@ -78,7 +86,9 @@ def _steepness(matte: Floats) -> Floats:
         sloped: Floats = ndimage.correlate1d(smoothed, slope, axis, mode="nearest")
         return sloped
 
-    return np.hypot(derivative(0), derivative(1)) / (float(np.ptp(matte)) or 1.0)
+    steepness: Floats = np.hypot(derivative(0), derivative(1))
+    steepness /= np.ptp(matte) or 1
+    return steepness
 
 
 def _connectivity_difference(alpha: Floats, truth: Floats) -> Floats:
@@ -95,7 +105,8 @@ def _connectivity_difference(alpha: Floats, truth: Floats) -> Floats:
         excess = matte - level
         return excess * (excess >= _CONNECTIVITY_SLACK)
 
-    return np.abs(detachment(alpha) - detachment(truth))
+    difference: Floats = np.abs(detachment(alpha) - detachment(truth))
+    return difference
 
 
 def _largest_piece(flags: Flags) -> Flags:

@@ -16,7 +16,7 @@ KERNEL_VARIANCE = 1000
 MOST_EXAMPLES = 20_000
 """A class with more marked pixels than this, as a trimap has, is learned from a sample of them."""
 
-_SCALE = np.float32(255 * math.sqrt(math.log2(math.e) / (2 * KERNEL_VARIANCE)))
+_SCALE = 255 * math.sqrt(math.log2(math.e) / (2 * KERNEL_VARIANCE))
 _BAND_PIXELS = 1 << 15
 
 
@@ -31,9 +31,7 @@ def affinity(scene: Scene, neighbourhood: int) -> Floats:
         return np.full(scene.labels.shape, bool(len(kept)), np.float32)
 
     def vectors(pixels: NDArray[np.intp]) -> Floats:
-        colours = neighbourhood_vectors(scene.image, pixels, neighbourhood)
-        colours *= _SCALE
-        return colours
+        return neighbourhood_vectors(scene.image, pixels, neighbourhood) * _SCALE
 
     counts = np.array([len(kept), len(removed)])
     positive = np.repeat([True, False], counts)

@@ -68,7 +68,7 @@ class Samples:
 
 @cache
 def _search_strips() -> tuple[Places, Floats]:
-    """Cover the disc with strips of lanes, nearest first: their (y, x) and their distance weights."""
+    """Cover the disc with strips of lanes, nearest first: their (y, x) and their weights."""
     corners = np.mgrid[-RADIUS : RADIUS + 1, -MARGIN:MARGIN:WIDTH].reshape(2, -1).T
     squares = corners[:, :1] ** 2 + (corners[:, 1:] + np.arange(WIDTH)) ** 2
     nearness = np.exp(-squares / (RADIUS / 2) ** 2) * ((squares > 0) & (squares <= RADIUS**2))

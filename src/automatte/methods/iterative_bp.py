@@ -32,6 +32,7 @@ from automatte.numerics.belief_propagation import (
     Propagation,
     with_neighbours,
 )
+from automatte.numerics.regions import has_both_classes
 from automatte.scene import Scene
 
 _GROWTH = 15
@@ -54,7 +55,7 @@ class IterativeBp(Method):
 
     name = "iterative-bp"
 
-    smoothness: float = parameter(0.1, 0, 100, "weight of the smoothness cost (lambda_s)")
+    smoothness: float = parameter(0.1, 0, 100, "The weight of the smoothness cost (lambda_s)")
 
     @classmethod
     def grids(cls) -> dict[str, list[Self]]:
@@ -64,8 +65,8 @@ class IterativeBp(Method):
         }
 
     def solve(self, scene: Scene) -> Floats:
-        if not all((scene.labels == label).any() for label in (FOREGROUND, BACKGROUND)):
-            return np.full(scene.labels.shape, (scene.labels == FOREGROUND).any(), np.float32)
+        if not has_both_classes(scene.labels):
+            return np.full(scene.labels.shape, scene.labels.max() == FOREGROUND, np.float32)
         distances = scene.shared(_distances_from_marks)
         growing_rounds = math.ceil(distances.max() / _GROWTH)
         state = _first_state(scene)

@@ -10,12 +10,14 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
-from automatte.arrays import BACKGROUND, FOREGROUND, Flags, Floats
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Labels
 from automatte.features.neighbourhood import check_size
 from automatte.features.svm import affinity
 from automatte.methods._colour_sampling import LEVELS, UNMARKED, Estimate, pack
 from automatte.methods.base import Method, parameter
 from automatte.numerics.belief_propagation import NO_GUESS, Grid, Propagation, with_neighbours
+from automatte.numerics.regions import has_both_classes, shrink_labels
+from automatte.numerics.resample import shrink
 from automatte.scene import Scene
 
 SCALES = 4
@@ -35,9 +37,9 @@ class SvmBp(Method):
 
     name = "svm-bp"
 
-    matting: float = parameter(1.0, 0, 100, "weight of the matting equation (lambda_M)")
-    discrimination: float = parameter(0.05, 0, 100, "weight of the classifier (lambda_D)")
-    neighbourhood: int = parameter(5, 1, 9, "pixels that the classifier sees: 1, 5 or 9")
+    matting: float = parameter(0.5, 0, 100, "The weight of the matting equation (lambda_M)")
+    discrimination: float = parameter(0.04, 0, 100, "The weight of the SVM's opinion (lambda_D)")
+    neighbourhood: int = parameter(5, 1, 9, "Pixels that the SVM sees: 1, 5 or 9")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -46,8 +48,10 @@ class SvmBp(Method):
     @classmethod
     def grids(cls) -> dict[str, list[Self]]:
         steps = np.linspace(0, 2, 23).tolist()
+        # Most of the paper's grid lets the classifier harden the edge. These keep it soft.
+        soft = [(0.5, 0.04), (0.5, 0.1), (0.1, 0.01), (0.1, 0.03), (0.02, 0.01)]
         return {
-            "default": [cls(*weights) for weights in product((0.1, 1), (0.003, 0.02, 0.1))],
+            "default": [cls(*weights) for weights in soft],
             "paper": [cls(*weights) for weights in product(steps, steps)],
         }
 
@@ -55,19 +59,13 @@ class SvmBp(Method):
         return self if self.discrimination else type(self)(self.matting, 0)
 
     def solve(self, scene: Scene) -> Floats:
-        scales = scene.shared(_pyramid)
-        if not scales:
-            return scene.pin(np.full(scene.labels.shape, (scene.labels == FOREGROUND).any()))
-        start = scene.shared(_nearest_marked_colours)
-        planes = start
-        for scale, given in zip(
-            scales, scene.shared(_given_tiles, self.neighbourhood), strict=True
-        ):
+        if not has_both_classes(scene.labels):
+            return np.full(scene.labels.shape, scene.labels.max() == FOREGROUND, np.float32)
+        scales, tiles = scene.shared(_pyramid), scene.shared(_given_tiles, self.neighbourhood)
+        planes = scene.shared(_nearest_marked_colours)
+        for scale, given in zip(scales, tiles, strict=True):
             estimate = Estimate(scale.grid, given)
-            if planes is start:
-                estimate.planes[:] = start
-            else:
-                _inherit(estimate.planes, planes)
+            _inherit(estimate.planes, planes, 1 if scale is scales[0] else 2)
             scale.mark(estimate.planes)
             self._alternate(scale, estimate, finest=scale is scales[-1])
             planes = estimate.planes
@@ -93,14 +91,15 @@ class SvmBp(Method):
 
 
 class _Scale:
-    """One storey of the quad-tree: (3, H, W) colours from 0 to 255, and the pixels marked."""
+    """One storey of the quad-tree."""
 
-    def __init__(self, colours: Floats, kept: Flags, removed: Flags) -> None:
-        self.colours, self.kept, self.removed = pack(colours), kept, removed
-        unmarked = ~(kept | removed)
-        self.unmarked = int(unmarked.sum())
+    def __init__(self, image: Floats, labels: Labels) -> None:
+        colours = np.multiply(image.transpose(2, 0, 1), 255, order="C")
+        self.colours = pack(colours)
+        self.kept, self.removed = labels == FOREGROUND, labels == BACKGROUND
+        self.unmarked = np.count_nonzero(labels == UNKNOWN)
         across, down = (_smoothing_weights(colours, axis) for axis in (2, 1))
-        self.grid = Grid(with_neighbours(unmarked), across, down)
+        self.grid = Grid(with_neighbours(labels == UNKNOWN), across, down)
 
     def mark(self, planes: Floats) -> None:
         """Step 3: a marked pixel has its level, and its own colour as that class's."""
@@ -118,23 +117,12 @@ def _smoothing_weights(colours: Floats, axis: int) -> Floats:
 
 def _pyramid(scene: Scene) -> list[_Scale]:
     """Step 1, coarsest first. It stops short of a scale at which a class would have no marks."""
-    colours = np.multiply(scene.image.transpose(2, 0, 1), 255, order="C")
-    kept, removed = scene.labels == FOREGROUND, scene.labels == BACKGROUND
+    image, labels = scene.image, scene.labels
     scales: list[_Scale] = []
-    while len(scales) < SCALES and kept.any() and removed.any():
-        scales.insert(0, _Scale(colours, kept, removed))
-        some_kept, some_removed = _halve(np.stack([kept, removed], dtype=np.float32)) > 0
-        kept, removed = some_kept & ~some_removed, some_removed & ~some_kept
-        colours = _halve(colours)
+    while len(scales) < SCALES and has_both_classes(labels):
+        scales.insert(0, _Scale(image, labels))
+        image, labels = shrink(image, 2), shrink_labels(scene.labels, 2 ** len(scales))
     return scales
-
-
-def _halve(planes: Floats) -> Floats:
-    """The mean of each 2 x 2 block of (P, H, W) planes, or of what there is at an odd border."""
-    even = np.pad(planes, [(0, 0), (0, planes.shape[1] % 2), (0, planes.shape[2] % 2)], "edge")
-    rows = even[:, ::2] + even[:, 1::2]
-    means: Floats = (rows[:, :, ::2] + rows[:, :, 1::2]) / 4
-    return means
 
 
 def _given_tiles(scene: Scene, neighbourhood: int) -> list[Floats]:
@@ -142,13 +130,13 @@ def _given_tiles(scene: Scene, neighbourhood: int) -> list[Floats]:
 
     One classifier runs at full size, because averaging would erase the texture that it reads.
     """
-    affinities = scene.shared(affinity, neighbourhood)[None]
+    affinities = scene.shared(affinity, neighbourhood)
     tiles: list[Floats] = []
     for scale in reversed(scene.shared(_pyramid)):
-        marks = np.select([scale.kept, scale.removed], [LEVELS - 1, 0], UNMARKED)[None]
-        planes = np.concatenate([scale.colours[None], affinities, marks], dtype=np.float32)
+        marks = np.select([scale.kept, scale.removed], [LEVELS - 1, 0], UNMARKED)
+        planes = np.stack([scale.colours, affinities, marks], dtype=np.float32)
         tiles.insert(0, scale.grid.gather(planes))
-        affinities = _halve(affinities)
+        affinities = shrink(affinities, 2)
     return tiles
 
 
@@ -162,8 +150,8 @@ def _nearest_marked_colours(scene: Scene) -> Floats:
     return np.concatenate(planes)
 
 
-def _inherit(planes: Floats, coarser: Floats) -> None:
+def _inherit(planes: Floats, coarser: Floats, factor: int) -> None:
     """Give each pixel its parent's values."""
-    for y, x in product((0, 1), repeat=2):
-        children = planes[:, y::2, x::2]
+    for y, x in product(range(factor), repeat=2):
+        children = planes[:, y::factor, x::factor]
         children[:] = coarser[:, : children.shape[1], : children.shape[2]]

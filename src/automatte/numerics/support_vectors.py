@@ -90,7 +90,8 @@ def _kernel_sums(vectors: Floats, centres: Floats, weights: Floats) -> Floats:
 
 @inline
 def _add_square(running: Lanes, difference: Lanes) -> Lanes:
-    return running + difference * difference
+    grown: Lanes = running + difference * difference
+    return grown
 
 
 @inline
