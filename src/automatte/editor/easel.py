@@ -1,0 +1,120 @@
+"""An open photo, and how an edit of it becomes hints for the library."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from automatte.arrays import Floats
+from automatte.editor import strokes
+from automatte.editor.drafts import Drafts
+from automatte.editor.edit import Edit, Upload
+from automatte.editor.recent import Recent
+from automatte.editor.refusals import IncompleteError
+from automatte.editor.strokes import BRUSHES, Marks
+from automatte.files import Photo
+from automatte.hints import Hints, read_hints
+from automatte.job import Progress, Workbench
+from automatte.numerics.resample import resize, shape_within
+from automatte.result import Result
+
+_PREVIEW_HINT_PIXELS = 200_000
+_START_BYTES = 64_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Start:
+    """A file that an edit starts from, as read. The small forms are for previews."""
+
+    marks: Marks
+    small_marks: Marks
+    small_mask: Floats | None
+
+
+class Easel:
+    """Shared by every tab that has the photo open. It holds nothing of any one edit."""
+
+    def __init__(self, photo: Photo, drafts: Drafts) -> None:
+        self.photo = photo
+        self.pixels = math.prod(photo.shape)
+        self.workbench = Workbench(photo)
+        self._drafts = drafts
+        self._small_shape = shape_within(photo.shape, _PREVIEW_HINT_PIXELS)
+        self._starts: Recent[_Start] = Recent(_START_BYTES)
+
+    def add_start(self, kind: str, data: bytes, name: str) -> Upload:
+        """Check and store a mask, a trimap or saved strokes."""
+        upload = Upload.of(data, name)
+        self._read_start(kind, upload, data)
+        self._drafts.write_hint(upload, data)
+        return upload
+
+    def saved_marks(self, upload: Upload) -> Marks:
+        return self._start("strokes", upload).marks
+
+    def marks(self, edit: Edit, *, small: bool = False) -> Marks:
+        """The saved strokes, if any, with the painted ones on top."""
+        if "strokes" in edit.start:
+            saved = self._start("strokes", edit.start["strokes"])
+            marks = (saved.small_marks if small else saved.marks).copy()
+        else:
+            marks = np.zeros(self._small_shape if small else self.photo.shape, np.uint8)
+        strokes.paint(marks, edit.strokes, self.photo.shape)
+        return marks
+
+    def preview(self, edit: Edit) -> Floats:
+        return self.workbench.preview(self._small_hints(edit), semantic=edit.settings.semantic)
+
+    def hints(self, edit: Edit) -> Hints:
+        """Read just as the command reads the saved strokes, so that both give the same matte."""
+        self._small_hints(edit)  # For its plainer words when a stroke is missing.
+        marks = self.marks(edit)
+        files = {kind: self._drafts.read_hint(upload) for kind, upload in edit.start.items()}
+        return read_hints(
+            self.photo,
+            strokes=strokes.as_layer(marks) if marks.any() else None,
+            trimap=files.get("trimap"),
+            mask=files.get("mask"),
+        )
+
+    def cut(self, edit: Edit, progress: Progress) -> Result:
+        return self.workbench.cut(
+            self.hints(edit),
+            method=edit.settings.candidates(),
+            criterion=edit.settings.criterion,
+            semantic=edit.settings.semantic,
+            progress=progress,
+        )
+
+    def _small_hints(self, edit: Edit) -> Hints:
+        """Made without touching an array of the photo's size. Raises if more strokes are needed."""
+        marks, mask = self.marks(edit, small=True), None
+        soft = marks == BRUSHES["soft"]
+        if "trimap" in edit.start:
+            marks = np.where(marks, marks, self._start("trimap", edit.start["trimap"]).small_marks)
+        if "mask" in edit.start:
+            mask = self._start("mask", edit.start["mask"]).small_mask
+        elif BRUSHES["keep"] not in marks:
+            raise IncompleteError("Paint a stroke inside the subject with Keep.")
+        elif BRUSHES["remove"] not in marks:
+            raise IncompleteError("Now paint on the backdrop with Remove.")
+        return Hints(strokes.labels_of(marks), mask, soft if soft.any() else None)
+
+    def _start(self, kind: str, upload: Upload) -> _Start:
+        held = self._starts.get((kind, upload.id))
+        return held or self._read_start(kind, upload, self._drafts.read_hint(upload))
+
+    def _read_start(self, kind: str, upload: Upload, data: bytes) -> _Start:
+        if kind == "strokes":
+            # Strokes of one class are accepted beside a mask, and more can be painted here.
+            any_mask = np.zeros(self.photo.shape, bool)
+            any_mask[0, 0] = True
+            hints, mask = read_hints(self.photo, strokes=data, mask=any_mask), None
+        elif kind == "trimap":
+            hints, mask = read_hints(self.photo, trimap=data), None
+        else:
+            hints = read_hints(self.photo, mask=data)
+            mask = None if hints.mask is None else resize(hints.mask, self._small_shape)
+        marks = strokes.marks_of(hints)
+        start = _Start(marks, strokes.reduced(marks, self._small_shape), mask)
+        return self._starts.put((kind, upload.id), start, marks.nbytes)

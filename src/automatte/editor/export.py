@@ -1,0 +1,63 @@
+"""Full-size files for the page to download."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any, Self
+
+from automatte.editor.edit import Edit, well_formed
+from automatte.editor.strokes import as_layer
+from automatte.editor.studio import Studio
+from automatte.files import Background, encode_cutout, encode_matte, encode_preview, formats
+from automatte.files.colour import read_colour
+from automatte.job import Progress
+
+_OFFERED = [
+    each
+    for each in formats.FORMATS
+    if each not in (formats.BMP, formats.GIF) and (not each.extra or find_spec(each.extra[1]))
+]
+SUFFIXES = {
+    "cutout": [each.suffixes[0] for each in _OFFERED if each.alpha],
+    "matte": [each.suffixes[0] for each in _OFFERED],
+    "composite": [each.suffixes[0] for each in _OFFERED],
+    "strokes": [".png"],
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    kind: str
+    suffix: str
+    colour: str | None
+    picture_id: str | None
+
+    @classmethod
+    def read(cls, source: Any) -> Self:
+        with well_formed("export"):
+            kind, suffix, backdrop = source["kind"], source["suffix"], source.get("backdrop", {})
+            if suffix not in SUFFIXES[kind]:
+                raise ValueError(f"a {kind} cannot be {suffix}")
+            return cls(kind, suffix, backdrop.get("colour"), backdrop.get("picture"))
+
+    def make(self, studio: Studio, tab: str, photo_id: str, edit: Edit, tell: Progress) -> bytes:
+        if self.kind == "strokes":
+            tell("Writing the file", 0.5)
+            return encode_preview(as_layer(studio.easel(photo_id).marks(edit)), self.suffix)
+        background = self._background(studio) if self.kind == "composite" else None
+        tell("Finishing the matte", 0)
+        _, result = studio.solve(tab, photo_id, edit, lambda stage, done: tell(stage, done / 2))
+        if self.kind == "matte":
+            tell("Writing the file", 0.7)
+            return encode_matte(result.photo, result.alpha, self.suffix)
+        tell("Recovering the subject's colours", 0.5)
+        foreground = result.foreground
+        tell("Writing the file", 0.7)
+        return encode_cutout(
+            result.photo, result.alpha, foreground, self.suffix, background=background
+        )
+
+    def _background(self, studio: Studio) -> Background:
+        if self.colour is None:
+            return studio.easel(str(self.picture_id)).photo
+        # Read here, because the library would take text that is no colour for a path.
+        return read_colour(str(self.colour), "The backdrop")

@@ -1,0 +1,82 @@
+// Shortcuts, and painting from the keyboard.
+
+import { drag, hover, lift, panning, press, resize } from "./brush.js";
+import { openExport } from "./export.js";
+import { redo, undo } from "./history.js";
+import { choosePhoto } from "./opening.js";
+import { spaceHeld, tool, view, wetStroke } from "./state.js";
+import { clamp, fit, panBy, stage, stageCentre, zoomIn, zoomOut, zoomToActualPixels } from "./viewport.js";
+import { VIEWS } from "./views.js";
+
+/** @type {Record<string, (() => void) | undefined>} */
+const SHORTCUTS = {
+  k: () => tool.set("keep"),
+  r: () => tool.set("remove"),
+  s: () => tool.set("soft"),
+  e: () => tool.set("erase"),
+  h: () => tool.set("pan"),
+  x: () => tool.set(tool.value === "keep" ? "remove" : "keep"),
+  "[": () => resize(-1),
+  "]": () => resize(1),
+  "+": zoomIn,
+  "=": zoomIn,
+  "-": zoomOut,
+  0: fit,
+  z: zoomToActualPixels,
+  ...Object.fromEntries(VIEWS.map((name, index) => [index + 1, () => view.set(name)])),
+  "ctrl+z": undo,
+  "ctrl+shift+z": redo,
+  "ctrl+y": redo,
+  "ctrl+o": choosePhoto,
+  "ctrl+s": openExport,
+};
+
+/** @type {Record<string, [number, number] | undefined>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** @param {KeyboardEvent} event */
+function shortcutName(event) {
+  // Many layouts type brackets with AltGr, which Windows reports as Ctrl and Alt.
+  const control = (event.ctrlKey && !event.altKey) || event.metaKey;
+  return (control ? (event.shiftKey ? "ctrl+shift+" : "ctrl+") : "") + event.key.toLowerCase();
+}
+
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+  const typing = event.target instanceof Element && event.target.matches("select, [type=number]");
+  if (typing || document.querySelector("dialog[open]")) return;
+  // Tabbing away from the photo gives the space bar back to the buttons.
+  if (event.key === "Tab") hover.set(null);
+  const pans = event.key === " " && (hover.value || event.target === stage);
+  const action = pans ? () => spaceHeld.set(true) : SHORTCUTS[shortcutName(event)];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+/** @param {KeyboardEvent} event */
+function steer(event) {
+  const [arrow, at, centre] = [ARROWS[event.key], hover.value ?? stageCentre(), stageCentre()];
+  if (event.key === "Escape") wetStroke.set(null);
+  if (event.key === "Enter" && !event.repeat && !panning()) press(at);
+  if (!arrow) return;
+  event.preventDefault();
+  const [right, down] = arrow.map((unit) => unit * (event.shiftKey ? 40 : 8));
+  if (panning()) return panBy(-right, -down);
+  const next = { x: clamp(at.x + right, 0, 2 * centre.x), y: clamp(at.y + down, 0, 2 * centre.y) };
+  hover.set(next);
+  drag(next);
+}
+
+export function startKeys() {
+  addEventListener("keydown", shortcut);
+  addEventListener("keyup", (event) => {
+    if (event.key !== " " || !spaceHeld.value) return;
+    event.preventDefault();
+    spaceHeld.set(false);
+  });
+  addEventListener("blur", () => spaceHeld.set(false));
+  stage.addEventListener("keydown", steer);
+  stage.addEventListener("keyup", (event) => event.key === "Enter" && lift());
+  stage.addEventListener("blur", lift);
+}

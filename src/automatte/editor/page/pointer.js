@@ -1,0 +1,77 @@
+// Mouse, pen and touch on the stage. One pointer paints; two fingers pan and zoom.
+
+/** @import {Point} from "./types.js" */
+import { drag, hover, lift, panning, press } from "./brush.js";
+import { wetStroke } from "./state.js";
+import { onStage, panBy, stage, zoomBy } from "./viewport.js";
+
+const MIDDLE_BUTTON = 1;
+const PEN_ERASER_BUTTON = 5;
+
+/** The pointers that are down. @type {Map<number, Point>} */
+const held = new Map();
+let heldType = "";
+
+/** The middle of the held pointers, and how far apart they are. */
+function grip() {
+  const [first, second = first] = held.values();
+  const spread = Math.hypot(first.x - second.x, first.y - second.y);
+  return { x: (first.x + second.x) / 2, y: (first.y + second.y) / 2, spread };
+}
+
+/** @param {PointerEvent} event */
+function down(event) {
+  if (![0, MIDDLE_BUTTON, PEN_ERASER_BUTTON].includes(event.button)) return;
+  if (held.size && event.pointerType !== heldType) {
+    // A hand resting on the screen gives way to the pen.
+    if (event.pointerType === "touch") return;
+    held.clear();
+  }
+  heldType = event.pointerType;
+  held.set(event.pointerId, onStage(event));
+  stage.setPointerCapture(event.pointerId);
+  if (held.size > 1 || panning() || event.button === MIDDLE_BUTTON) wetStroke.set(null);
+  else press(onStage(event), event.button === PEN_ERASER_BUTTON ? "erase" : undefined);
+}
+
+/** @param {PointerEvent} event */
+function move(event) {
+  if (event.pointerType !== "touch") hover.set(onStage(event));
+  if (!held.has(event.pointerId)) return;
+  const before = grip();
+  held.set(event.pointerId, onStage(event));
+  if (wetStroke.value) {
+    for (const step of [...(event.getCoalescedEvents?.() ?? []), event]) drag(onStage(step));
+    return;
+  }
+  const after = grip();
+  panBy(after.x - before.x, after.y - before.y);
+  if (before.spread && after.spread) zoomBy(after.spread / before.spread, after);
+}
+
+/** @param {PointerEvent} event */
+function up(event) {
+  if (!held.delete(event.pointerId)) return;
+  if (event.type === "pointercancel") wetStroke.set(null);
+  else lift();
+}
+
+/** @param {WheelEvent} event */
+function wheel(event) {
+  event.preventDefault();
+  const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 33);
+  // A trackpad's pinch arrives as small wheel steps with Ctrl held.
+  const rate = event.ctrlKey && Math.abs(pixels) < 50 ? 0.01 : 0.002;
+  zoomBy(Math.exp(-pixels * rate), onStage(event));
+}
+
+export function startPointer() {
+  stage.addEventListener("pointerdown", down);
+  stage.addEventListener("pointermove", move);
+  stage.addEventListener("pointerup", up);
+  stage.addEventListener("pointercancel", up);
+  stage.addEventListener("pointerleave", () => hover.set(null));
+  stage.addEventListener("wheel", wheel, { passive: false });
+  // Otherwise the middle button starts the browser's own scrolling.
+  stage.addEventListener("mousedown", (event) => event.button === MIDDLE_BUTTON && event.preventDefault());
+}
