@@ -10,12 +10,12 @@ from pathlib import Path
 import needs
 import numpy as np
 import pytest
-from automatte.search import Trial
 from commands import load, run, write_scene
 
 from automatte import ClosedForm
 from automatte.judge.scores import Scores
 from automatte.report.plots import plot_rows
+from automatte.search import Trial
 
 SEARCH = "--method closed-form --grid paper"
 
