@@ -25,13 +25,13 @@ export const listDrafts = (photo) => requestJson(`photos/${photo.id}/drafts`);
 export const readDraft = (photo, id) => requestJson(`photos/${photo.id}/drafts/${id}`);
 
 /**
- * Find the edit to start from: this tab's own after a reload, or else the photo's newest.
+ * Find the edit to start from: this tab's own, or else the photo's newest.
  * @param {Photo} photo
- * @param {string[]} [own]
+ * @param {string[]} [own] After a reload, the only drafts to consider.
  */
 export async function findDraft(photo, own) {
   const stored = (await listDrafts(photo)).map((draft) => draft.id);
-  const id = (own ?? stored).find((candidate) => stored.includes(candidate)) ?? null;
+  const id = (own ?? [TAB, ...stored]).find((candidate) => stored.includes(candidate)) ?? null;
   // An unreadable draft is reported and left as it is. The photo still opens.
   const edit = (id && (await readDraft(photo, id).catch(showProblem))) || BLANK;
   return { id, edit };

@@ -43,7 +43,8 @@ function shortcutName(event) {
 
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
-  const typing = event.target instanceof Element && event.target.matches("select, [type=number]");
+  const field = event.ctrlKey || event.metaKey ? "[type=number]" : "[type=number], select";
+  const typing = event.target instanceof Element && event.target.matches(field);
   if (typing || document.querySelector("dialog[open]")) return;
   // Tabbing away from the photo gives the space bar back to the buttons.
   if (event.key === "Tab") hover.set(null);

@@ -4,6 +4,7 @@ import { requestJson, wasCancelled } from "./api.js";
 import { byId, onClick } from "./dom.js";
 
 const problem = byId("problem", HTMLElement);
+const nextStep = byId("next-step", HTMLElement);
 const progress = byId("progress", HTMLProgressElement);
 
 /** @param {string} text */
@@ -18,7 +19,10 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
  */
 export function showStatus(state, text, fraction = 0) {
   document.body.dataset.state = state;
-  byId("status", HTMLElement).textContent = capitalised(text);
+  // What the user must do next is said on the photo, where they are looking.
+  nextStep.hidden = state !== "waiting";
+  nextStep.textContent = nextStep.hidden ? "" : text;
+  byId("status", HTMLElement).textContent = nextStep.hidden ? capitalised(text) : "";
   progress.hidden = state !== "working";
   progress.value = fraction;
 }

@@ -88,7 +88,13 @@ export function zoomBy(factor, about = stageCentre()) {
 
 export const zoomIn = () => zoomBy(ZOOM_STEP);
 export const zoomOut = () => zoomBy(1 / ZOOM_STEP);
-export const zoomToActualPixels = () => zoomBy(1 / magnification());
+
+/** One screen pixel for each of the photo's, and in line with them. */
+export function zoomToActualPixels() {
+  zoomBy(1 / magnification());
+  const snapped = (/** @type {number} */ place) => Math.round(place * devicePixelRatio) / devicePixelRatio;
+  moveTo({ x: snapped(viewport.value.x), y: snapped(viewport.value.y), scale: 1 / devicePixelRatio });
+}
 
 /**
  * Clear a canvas that covers the stage, and set it up for drawing in the photo's coordinates.
@@ -104,10 +110,18 @@ export function freshContext(canvas) {
   return context;
 }
 
-/** Keep what is drawn next inside the photo. @param {CanvasRenderingContext2D} context */
+/**
+ * Keep what is drawn next to the screen pixels that the photo wholly covers, so no fringe shows.
+ * @param {CanvasRenderingContext2D} context
+ */
 export function clipToPhoto(context) {
-  context.rect(0, 0, photoSize().width, photoSize().height);
+  const transform = context.getTransform();
+  const far = transform.transformPoint({ x: photoSize().width, y: photoSize().height });
+  const [left, top] = [Math.ceil(transform.e), Math.ceil(transform.f)];
+  context.resetTransform();
+  context.rect(left, top, Math.floor(far.x) - left, Math.floor(far.y) - top);
   context.clip();
+  context.setTransform(transform);
 }
 
 export function startViewport() {
