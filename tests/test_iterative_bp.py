@@ -44,6 +44,8 @@ def test_costs_and_estimates_follow_the_formulas():
         weights = np.outer(front_weights, back_weights)
         errors = np.square(colour - alphas * fronts[:, None] - (1 - alphas) * backs).sum(axis=3)
         likelihoods = (weights * np.exp(-errors / (2 * 8**2))).sum(axis=(1, 2))
+        lead = (front_weights != 0.3).sum() - (back_weights != 0.3).sum()
+        likelihoods *= np.exp(3 * alphas.ravel() * lead / 7)
         np.testing.assert_allclose(costs, 1 - likelihoods / likelihoods.sum(), atol=1e-4)
         front, back = divmod(errors[int(level)].argmin(), 12)
         expected = [level, np.sqrt(weights[front, back]), *fronts[front], *backs[back]]

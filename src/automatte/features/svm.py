@@ -40,7 +40,7 @@ def affinity(scene: Scene, neighbourhood: int) -> Floats:
     machine, fitted = train(vectors(np.concatenate([kept, removed])), positive, penalties)
     # Classes that cannot be told apart have a mean output of 0.
     gains = [4 / max(abs(float(fitted[side].mean())), 1e-2) for side in (positive, ~positive)]
-    affinities = (labels == FOREGROUND).astype(np.float32)
+    affinities: Floats = (labels == FOREGROUND).astype(np.float32)
 
     def classify(start: int, stop: int) -> None:
         pixels = start + np.flatnonzero(labels[start:stop] == UNKNOWN)

@@ -29,6 +29,8 @@ _MOST_LOCAL = 7
 _GLOBAL_WEIGHT = 0.3
 _LEAST_WEIGHT = math.exp(-4)
 """The weight of a sure sample on the rim of the search."""
+_LOCAL_ODDS = 3
+"""The log of the prior odds for a class that has all its local samples, against one with none."""
 _SIGMA = 8
 """The likelihood's width, for colours from 0 to 255."""
 _PIXELS_PER_TASK = 2048
@@ -46,16 +48,19 @@ class Samples:
         self._colours = colours
         self._samples = np.empty((len(places), 2, 4, SAMPLES), np.float32)
         """(pixel, foreground or background, three channels and the weight, sample)."""
+        self._leads = np.zeros(len(places), np.float32)
+        """How many more local samples the foreground has than the background."""
         corners, nearness = _search_strips()
         offsets = corners @ np.array([state.shape[2], 1])
         flat = state.reshape(PLANES, -1)
-        arguments = flat, places, offsets, nearness, reserves, self._samples
+        arguments = flat, places, offsets, nearness, reserves, self._samples, self._leads
         parallel_ranges(_collect, len(places), _PIXELS_PER_TASK, *arguments)
 
     def costs(self) -> Floats:
         """The data cost V_d of each pixel at each level."""
         costs = np.empty((len(self._colours), LEVELS), np.float32)
-        parallel_ranges(_price, len(costs), _PIXELS_PER_TASK, self._colours, self._samples, costs)
+        arguments = self._colours, self._samples, self._leads, costs
+        parallel_ranges(_price, len(costs), _PIXELS_PER_TASK, *arguments)
         return costs
 
     def estimates(self, levels: Floats) -> Floats:
@@ -86,6 +91,7 @@ def _collect(
     nearness: Floats,
     reserves: Floats,
     samples: Floats,
+    leads: Floats,
 ) -> None:
     """Find each pixel's heaviest samples of each class, and fill the set with global ones."""
     # For each class, the best weights so far in falling order, and their offsets.
@@ -112,6 +118,7 @@ def _collect(
             for rank in range(SAMPLES):
                 weight, source = best[side, 0, rank], place + int(best[side, 1, rank])
                 local = rank < _MOST_LOCAL and weight > np.float32(_LEAST_WEIGHT)
+                leads[pixel] += local * (1 - 2 * side)
                 samples[pixel, side, _WEIGHT, rank] = weight if local else _GLOBAL_WEIGHT
                 for channel in range(3):
                     samples[pixel, side, channel, rank] = (
@@ -166,7 +173,9 @@ def _errors(pairs: Floats, at: int, alpha: float) -> Lanes:
 
 
 @kernel
-def _price(start: int, stop: int, colours: Floats, samples: Floats, costs: Floats) -> None:
+def _price(
+    start: int, stop: int, colours: Floats, samples: Floats, leads: Floats, costs: Floats
+) -> None:
     pairs = np.empty((4, _PAIRS + WIDTH), np.float32)
     factor = 0.5 / math.log(2) / _SIGMA**2
     for pixel in range(start, stop):
@@ -177,13 +186,15 @@ def _price(start: int, stop: int, colours: Floats, samples: Floats, costs: Float
                 lowest = lanes.minimum(lowest, _errors(pairs, at, level / _TOP))
         # Only ratios of likelihoods count, so the shift changes nothing but prevents underflow.
         shift, total = -lanes.largest(0 - lowest), 0.0
+        prior, prior_step = 1.0, math.exp(_LOCAL_ODDS * leads[pixel] / _MOST_LOCAL / _TOP)
         for level in range(LEVELS):
             likelihood = lanes.full(0)
             for at in range(0, _PAIRS, WIDTH):
                 weight = lanes.load(pairs, _WEIGHT * pairs.shape[1] + at)
                 density = lanes.exp2(factor * (shift - _errors(pairs, at, level / _TOP)))
                 likelihood = likelihood + weight * density
-            costs[pixel, level] = lanes.total(likelihood)
+            costs[pixel, level] = prior * lanes.total(likelihood)
+            prior *= prior_step
             total += costs[pixel, level]
         for level in range(LEVELS):
             costs[pixel, level] = 1 - costs[pixel, level] / total

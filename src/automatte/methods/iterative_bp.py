@@ -25,13 +25,7 @@ from automatte.methods._weighted_samples import (
     Samples,
 )
 from automatte.methods.base import Method, parameter
-from automatte.numerics.belief_propagation import (
-    FORBIDDEN,
-    NO_GUESS,
-    Grid,
-    Propagation,
-    with_neighbours,
-)
+from automatte.numerics.belief_propagation import FORBIDDEN, Grid, Propagation, with_neighbours
 from automatte.numerics.regions import has_both_classes
 from automatte.scene import Scene
 
@@ -55,12 +49,12 @@ class IterativeBp(Method):
 
     name = "iterative-bp"
 
-    smoothness: float = parameter(0.1, 0, 100, "The weight of the smoothness cost (lambda_s)")
+    smoothness: float = parameter(0.15, 0, 100, "The weight of the smoothness cost (lambda_s)")
 
     @classmethod
     def grids(cls) -> dict[str, list[Self]]:
         return {
-            "default": [cls(weight) for weight in (0.03, 0.1, 0.3)],
+            "default": [cls(weight) for weight in (0.12, 0.18, 0.27)],
             "paper": [cls(weight) for weight in np.linspace(0, 1, 20).tolist()],
         }
 
@@ -88,7 +82,11 @@ class IterativeBp(Method):
         certain = inside[CONFIDENCE] == 1
         weight = np.array(self.smoothness, np.float32)
         grid = Grid(active | (certain & with_neighbours(active)), weight, weight)
-        beliefs = Propagation(grid, _PENALTIES, np.where(certain, inside[LEVEL], NO_GUESS))
+        # Newly reached pixels start out like the nearest pixel that has an estimate.
+        nearest = ndimage.distance_transform_edt(
+            inside[CONFIDENCE] == 0, return_distances=False, return_indices=True
+        )
+        beliefs = Propagation(grid, _PENALTIES, inside[LEVEL][*nearest])
         beliefs.costs[:] = FORBIDDEN * (beliefs.levels[:, :, None] != np.arange(LEVELS)[:, None])
 
         tile, row, lane = np.nonzero(grid.gather(active[None])[:, :, 0])
