@@ -237,6 +237,39 @@ def test_settings_survive_the_command_line():
         assert Settings(**{key: parsed[key] for key in settings.chosen()}) == settings
 
 
+def test_a_model_folder_turns_semantic_on_and_needs_the_extra(folder, monkeypatch):
+    Path("model").mkdir()
+    monkeypatch.setattr("automatte.features.semantic.available", lambda: False)
+    assert "automatte[semantic]" in run(f"{CUT} --model model", status=2).stderr
+
+    cut, asked = automatte.cut, []
+
+    def spy(*arguments, semantic, **options):
+        asked.append(semantic)
+        return cut(*arguments, **options)
+
+    monkeypatch.setattr("automatte.features.semantic.available", lambda: True)
+    monkeypatch.setattr("automatte.job.cut", spy)
+    run(f"{CUT} --model model")
+    run(f"{CUT} --semantic --force")
+    assert asked == [str(folder / "model"), True]
+
+
+def test_after_compile_a_cut_compiles_nothing():
+    run("compile")
+    line = [*COMMAND, "cut", "photo.jpg", "--strokes", "strokes.png"]
+    said = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+    assert said == "Wrote photo-cutout.png\n"
+
+
+def test_compile_fails_when_nothing_can_be_kept(monkeypatch):
+    def no_folder(_):
+        raise RuntimeError("no locator available")
+
+    monkeypatch.setattr("numba.core.dispatcher.Dispatcher.enable_caching", no_folder)
+    assert "NUMBA_CACHE_DIR" in run("compile", status=1).stderr
+
+
 def imported_by(*arguments):
     timed = [sys.executable, "-X", "importtime", "-m", "automatte", *arguments]
     lines = subprocess.run(timed, capture_output=True, text=True, check=True).stderr.splitlines()
