@@ -6,12 +6,14 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import commands
 import pictures
 import scenes
 
 from automatte.editor.drafts import Drafts
 from automatte.editor.server import Server, listen
 from automatte.editor.studio import Studio
+from automatte.numerics.threads import checkpoint
 
 SCENE = scenes.furry(96, 128)
 PHOTO = pictures.encoded(pictures.to_bytes(SCENE.image))
@@ -34,6 +36,19 @@ REMOVE = stroke("remove", 2, 6, 86, 6, 5, 122, 5, 122, 86)
 
 def edit(*strokes, start=None, **choice):
     return {"strokes": list(strokes), "start": start or {}, "choice": AUTOMATIC | choice}
+
+
+def endless_cut(cancelled):
+    """A stand-in for `Workbench.cut` that runs until it is called off, and then sets the event."""
+
+    def cut(*_, progress, **__):
+        progress("Thinking", 0.25)
+        try:
+            commands.wait_until(checkpoint)
+        finally:
+            cancelled.set()
+
+    return cut
 
 
 class Refused(Exception):

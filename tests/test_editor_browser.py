@@ -9,14 +9,13 @@ import numpy as np
 import pictures
 import pytest
 import scenes
-from editing import PHOTO, SCENE, running
+from editing import PHOTO, SCENE, endless_cut, running
 from PIL import ImageOps
 from scipy import ndimage
 
 import automatte
 from automatte import job
 from automatte.features import semantic
-from automatte.numerics.threads import checkpoint
 
 CHROMIUM = needs.chromium()
 from playwright.sync_api import expect, sync_playwright  # noqa: E402
@@ -277,14 +276,7 @@ def test_two_tabs_on_one_photo_keep_their_own_strokes(visit, client):
 def test_the_preview_shows_while_tuning_and_a_new_stroke_cancels_that(visit, client, monkeypatch):
     cancelled = threading.Event()
 
-    def endless(*_, progress, **__):
-        progress("Thinking", 0.5)
-        try:
-            commands.wait_until(checkpoint)
-        finally:
-            cancelled.set()
-
-    monkeypatch.setattr(job.Workbench, "cut", endless)
+    monkeypatch.setattr(job.Workbench, "cut", endless_cut(cancelled))
     tab = visit(client)
     tab.paint_both()
     expect(tab.page.locator("#status")).to_have_text("Thinking")
@@ -302,7 +294,7 @@ def test_views_of_a_result_from_a_mask_and_their_composite(visit, client):
     tab.click("Start from")
     tab.choose("A rough mask", pictures.encoded(SCENE.mask), "mask.png")
     tab.reaches("done")
-    for view, colour in (("Black", 0), ("White", 255), ("Checkerboard", 198), ("Unsure", 43)):
+    for view, colour in (("Black", 0), ("White", 255), ("Checkerboard", 198), ("Unsure", 62)):
         tab.page.get_by_role("radio", name=view).check()
         tab.shows(CORNER, (colour,) * 3)
     tab.press("6")

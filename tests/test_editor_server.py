@@ -15,7 +15,7 @@ import numpy as np
 import pictures
 import pytest
 import pyvips
-from editing import KEEP, PHOTO, REMOVE, SCENE, Client, Refused, edit, running, stroke
+from editing import KEEP, PHOTO, REMOVE, SCENE, Client, Refused, edit, endless_cut, running, stroke
 
 import automatte
 from automatte import job
@@ -23,7 +23,6 @@ from automatte.editor import studio
 from automatte.editor.guard import UPLOAD_LIMIT
 from automatte.editor.server import listen
 from automatte.methods import method_named
-from automatte.numerics.threads import checkpoint
 
 BOTH = edit(KEEP, REMOVE)
 WHOLE = "?region=0,0,128,96&side=128"
@@ -252,15 +251,8 @@ def test_a_bad_parameter_is_explained(client, photo):
 def test_leaving_a_solve_cancels_it_and_other_work_never_waits(client, photo, monkeypatch):
     cancelled = threading.Event()
 
-    def endless(*_, progress, **__):
-        progress("Thinking", 0.25)
-        try:
-            commands.wait_until(checkpoint)
-        finally:
-            cancelled.set()
-
     with monkeypatch.context() as patch:
-        patch.setattr(job.Workbench, "cut", endless)
+        patch.setattr(job.Workbench, "cut", endless_cut(cancelled))
         with client.opened(f"api/{photo}/cut", {"edit": BOTH, "tab": "slow"}) as response:
             assert json.loads(response.readline()) == {"stage": "Thinking", "fraction": 0.25}
             patch.undo()

@@ -1,4 +1,5 @@
-// Other methods' mattes as thumbnails. The search runs only while the strip is open and the editor idle.
+// Other methods' mattes as thumbnails. The search runs only while the strip is open and the editor
+// idle.
 
 /** @import {Edit} from "./types.js" */
 import { Turns, requestJob } from "./api.js";
@@ -8,7 +9,10 @@ import { Signal, watchAll } from "./signal.js";
 import { tuned, work } from "./state.js";
 import { capitalised, messageOf } from "./status.js";
 
-/** @typedef {{method: string, pinned: Record<string, number>, name: string, wins: string[], thumbnail: string}} Alternative */
+/**
+ * @typedef {{method: string, pinned: Record<string, number>, name: string, wins: string[],
+ * thumbnail: string}} Alternative
+ */
 
 const list = byId("alternatives-list", HTMLElement);
 const status = byId("alternatives-status", HTMLElement);
@@ -24,10 +28,18 @@ let offered = [];
 /** @param {Alternative} alternative */
 function offer(alternative) {
   const { method, pinned, name, wins, thumbnail } = alternative;
-  const note = wins.length ? `Best by ${wins.join(" and ").toUpperCase()}` : method === "auto" ? "The default" : "Also tried";
+  const note = wins.length
+    ? `Best by ${wins.join(" and ").toUpperCase()}`
+    : method === "auto"
+      ? "The default"
+      : "Also tried";
   const button = make(
     "button",
-    { className: "alternative", title: name, onclick: () => choose({ method, pinned, grid: "default" }) },
+    {
+      className: "alternative",
+      title: name,
+      onclick: () => choose({ method, pinned, grid: "default" }),
+    },
     make("img", { src: thumbnail, alt: "" }),
     describeChoice(alternative),
     make("small", { className: wins.length ? "winner" : "" }, note),
@@ -47,7 +59,11 @@ function markTaken({ choice }) {
 function upToDate() {
   const [was, now] = [searched?.edit, work.value?.edit];
   const sameHints = was?.strokes === now?.strokes && was?.start === now?.start;
-  return searched?.photo === work.value?.photo && sameHints && was?.choice.semantic === now?.choice.semantic;
+  return (
+    searched?.photo === work.value?.photo &&
+    sameHints &&
+    was?.choice.semantic === now?.choice.semantic
+  );
 }
 
 async function refresh() {
@@ -58,9 +74,13 @@ async function refresh() {
     status.textContent = "Alternatives appear once there is a result.";
     if (!open.value || !tuned.value) return;
     try {
-      const found = await requestJob(`photos/${asked.photo.id}/alternatives`, { body: { edit: asked.edit }, signal }, (stage, fraction) => {
-        status.textContent = `${capitalised(stage)}… ${Math.round(100 * fraction)}%`;
-      });
+      const found = await requestJob(
+        `photos/${asked.photo.id}/alternatives`,
+        { body: { edit: asked.edit }, signal },
+        (stage, fraction) => {
+          status.textContent = `${capitalised(stage)}… ${Math.round(100 * fraction)}%`;
+        },
+      );
       [searched, offered] = [asked, found.alternatives.map(offer)];
     } catch (error) {
       if (!signal.aborted) status.textContent = messageOf(error);
@@ -69,7 +89,8 @@ async function refresh() {
     list.replaceChildren(...offered.map(({ button }) => button));
     list.inert = false;
   }
-  status.textContent = "Choose the one that looks best. CC and MI score how closely a matte’s edges follow the photo’s.";
+  status.textContent =
+    "Choose the one that looks best. CC and MI score how closely a matte’s edges follow the photo’s.";
   markTaken(asked.edit);
 }
 

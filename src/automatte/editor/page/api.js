@@ -1,6 +1,7 @@
 // Requests to the server. Addresses are relative, so they carry the page's token.
 
-const STOPPED = "The editor has stopped. Run “automatte edit” again and open this photo: its saved strokes will be there.";
+const STOPPED =
+  "The editor has stopped. Run “automatte edit” again and open this photo: its saved strokes will be there.";
 
 export class Refusal extends Error {
   /** @param {{message: string, reason?: string}} answer */
@@ -35,7 +36,8 @@ export async function request(path, { body, signal } = {}) {
 export const requestJson = async (...call) => (await request(...call)).json();
 
 /** @param {Parameters<typeof request>} call */
-export const requestBitmap = async (...call) => createImageBitmap(await (await request(...call)).blob());
+export const requestBitmap = async (...call) =>
+  createImageBitmap(await (await request(...call)).blob());
 
 /**
  * Run a long job, whose answer is a line of JSON for each step and one for the outcome.

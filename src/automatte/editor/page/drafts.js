@@ -9,7 +9,10 @@ import { showProblem } from "./status.js";
 const KEY = `automatte ${location.pathname}`;
 
 /** @typedef {{id: string, saved: number}} Draft */
-/** @typedef {{photo: Photo, drafts: string[]}} Place What this tab had open, and its drafts, newest first. */
+/**
+ * @typedef {{photo: Photo, drafts: string[]}} Place What this tab had open, and its drafts, newest
+ * first.
+ */
 
 /** What was last opened or saved. @type {typeof work.value} */
 let safe = null;

@@ -27,9 +27,14 @@ function show(state, text, fraction = 0) {
 
 export function openExport() {
   if (!work.value) return;
-  const name = { picture: backdropPicture.value?.name, colour: colourOf("colour") }[backdropView.value] ?? backdropView.value;
+  const name =
+    { picture: backdropPicture.value?.name, colour: colourOf("colour") }[backdropView.value] ??
+    backdropView.value;
   byId("export-backdrop", HTMLElement).textContent = `On ${name}; the view sets the backdrop`;
-  show("ready", `Full size, ${work.value.photo.width} × ${work.value.photo.height}. PNG and TIFF keep a 16-bit photo’s depth.`);
+  show(
+    "ready",
+    `Full size, ${work.value.photo.width} × ${work.value.photo.height}. PNG and TIFF keep a 16-bit photo’s depth.`,
+  );
   dialog.showModal();
 }
 
@@ -40,7 +45,11 @@ async function save() {
   const body = { edit, tab: TAB, kind: kind.value, suffix: format.value, backdrop };
   show("working", "Starting");
   try {
-    const { id } = await requestJob(`photos/${photo.id}/export`, { body, signal }, (stage, fraction) => show("working", stage, fraction));
+    const { id } = await requestJob(
+      `photos/${photo.id}/export`,
+      { body, signal },
+      (stage, fraction) => show("working", stage, fraction),
+    );
     const download = `${photo.name.replace(/\.[^.]*$/, "")}-${body.kind}${body.suffix}`;
     make("a", { href: `api/downloads/${id}`, download }).click();
     dialog.close();
@@ -60,6 +69,8 @@ export function startExport({ formats }) {
   });
   bindRadios("export-kinds", kind);
   kind.watch(() => {
-    format.replaceChildren(...formats[kind.value].map((suffix) => new Option(suffix.slice(1).toUpperCase(), suffix)));
+    format.replaceChildren(
+      ...formats[kind.value].map((suffix) => new Option(suffix.slice(1).toUpperCase(), suffix)),
+    );
   });
 }

@@ -10,7 +10,11 @@ let past = [];
 /** @type {Edit[]} */
 let future = [];
 
-/** Start on a photo. Strokes restored from a draft can be undone one by one. @param {Photo} photo @param {Edit} edit */
+/**
+ * Start on a photo. Strokes restored from a draft can be undone one by one.
+ * @param {Photo} photo
+ * @param {Edit} edit
+ */
 export function begin(photo, edit) {
   past = edit.strokes.map((_, count) => ({ ...edit, strokes: edit.strokes.slice(0, count) }));
   future = [];

@@ -26,7 +26,8 @@ function trace(context, { brush, radius, points }) {
   context.arc(points[0], points[1], radius, 0, 2 * Math.PI);
   context.fill();
   context.beginPath();
-  for (let index = 0; index < points.length; index += 2) context.lineTo(points[index], points[index + 1]);
+  for (let index = 0; index < points.length; index += 2)
+    context.lineTo(points[index], points[index + 1]);
   context.stroke();
 }
 
@@ -35,7 +36,10 @@ function savedLayers({ photo, edit }) {
   if (!edit.start.strokes) return [];
   const address = `photos/${photo.id}/strokes/${edit.start.strokes.id}`;
   if (saved.address !== address) {
-    const layers = ["keep", "remove", "soft"].map((brush) => ({ brush, layer: new Layer(photo, `${address}/${brush}`) }));
+    const layers = ["keep", "remove", "soft"].map((brush) => ({
+      brush,
+      layer: new Layer(photo, `${address}/${brush}`),
+    }));
     saved = { address, layers };
   }
   return saved.layers;
@@ -45,12 +49,16 @@ function draw() {
   if (!work.value) return;
   const context = freshContext(canvas);
   clipToPhoto(context);
-  for (const { brush, layer } of savedLayers(work.value)) lay(context, layer, { colour: brushColour(brush) });
+  for (const { brush, layer } of savedLayers(work.value))
+    lay(context, layer, { colour: brushColour(brush) });
   for (const stroke of work.value.edit.strokes) trace(context, stroke);
   if (wetStroke.value) trace(context, wetStroke.value);
 }
 
-/** Draw the newest stretch of the stroke being painted, without redrawing the rest. @param {Stroke} stroke */
+/**
+ * Draw the newest stretch of the stroke being painted, without redrawing the rest.
+ * @param {Stroke} stroke
+ */
 export function drawTip(stroke) {
   trace(contextOf(canvas), { ...stroke, points: stroke.points.slice(-4) });
 }
@@ -59,6 +67,10 @@ export function startInk() {
   watchAll([work, wetStroke, viewport, arrivals], oncePerFrame(draw));
   // Views for judging the result stay clean, except while painting.
   watchAll([view, wetStroke, result], () => {
-    canvas.hidden = !(["overlay", "unsure"].includes(view.value) || wetStroke.value || !result.value);
+    canvas.hidden = !(
+      ["overlay", "unsure"].includes(view.value) ||
+      wetStroke.value ||
+      !result.value
+    );
   });
 }

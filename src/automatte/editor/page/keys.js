@@ -5,7 +5,16 @@ import { openExport } from "./export.js";
 import { redo, undo } from "./history.js";
 import { choosePhoto } from "./opening.js";
 import { spaceHeld, tool, view, wetStroke } from "./state.js";
-import { clamp, fit, panBy, stage, stageCentre, zoomIn, zoomOut, zoomToActualPixels } from "./viewport.js";
+import {
+  clamp,
+  fit,
+  panBy,
+  stage,
+  stageCentre,
+  zoomIn,
+  zoomOut,
+  zoomToActualPixels,
+} from "./viewport.js";
 import { VIEWS } from "./views.js";
 
 /** @type {Record<string, (() => void) | undefined>} */
@@ -79,5 +88,15 @@ export function startKeys() {
   addEventListener("blur", () => spaceHeld.set(false));
   stage.addEventListener("keydown", steer);
   stage.addEventListener("keyup", (event) => event.key === "Enter" && lift());
-  stage.addEventListener("blur", lift);
+  stage.addEventListener("blur", () => {
+    stage.classList.remove("tabbed");
+    lift();
+  });
+  // Judged once, on arrival: otherwise any shortcut would put a ring round a photo that was
+  // clicked.
+  stage.addEventListener("focus", () => {
+    if (hover.value || !stage.matches(":focus-visible")) return;
+    stage.classList.add("tabbed");
+    hover.set(stageCentre());
+  });
 }

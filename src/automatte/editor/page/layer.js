@@ -13,13 +13,21 @@ const SLACK = 1.1;
 /** Counts the patches that have arrived, so that canvases know to draw again. */
 export const arrivals = new Signal(0);
 
-/** @typedef {{region: Region, density: number, bitmap: ImageBitmap}} Patch Density is its pixels for each of the photo's. */
+/**
+ * @typedef {{region: Region, density: number, bitmap: ImageBitmap}} Patch Density is its pixels
+ * for each of the photo's.
+ */
 
 /** @param {Patch | undefined} patch @param {Region} wanted @param {number} density */
 function serves(patch, wanted, density) {
   if (!patch || patch.density * SLACK < density) return false;
   const { x, y, width, height } = patch.region;
-  return x <= wanted.x && y <= wanted.y && x + width >= wanted.x + wanted.width && y + height >= wanted.y + wanted.height;
+  return (
+    x <= wanted.x &&
+    y <= wanted.y &&
+    x + width >= wanted.x + wanted.width &&
+    y + height >= wanted.y + wanted.height
+  );
 }
 
 export class Layer {
@@ -34,14 +42,18 @@ export class Layer {
 
   /**
    * @param {Photo} photo
-   * @param {string | ImageBitmap} source An address that takes a region, or the one picture there is.
-   * @param {() => void} [onGone] Called if the server has let the picture go.
+   * @param {string | ImageBitmap} source An address that takes a region, or the one picture there
+   * is.
+   * @param {{stale?: AbortSignal, onGone?: () => void}} options `onGone` is called if the server
+   * has let the picture go.
    */
-  constructor(photo, source, onGone) {
+  constructor(photo, source, { stale, onGone } = {}) {
     this.whole = { x: 0, y: 0, width: photo.width, height: photo.height };
     this.source = source;
+    this.stale = stale;
     this.onGone = onGone;
-    if (source instanceof ImageBitmap) this.#overview = { region: this.whole, density: Infinity, bitmap: source };
+    if (source instanceof ImageBitmap)
+      this.#overview = { region: this.whole, density: Infinity, bitmap: source };
   }
 
   get ready() {
@@ -51,14 +63,21 @@ export class Layer {
   /** Fetch what the present view needs, once. */
   load() {
     this.#loading ??= (async () => {
-      this.#overview ??= await this.#fetch(this.whole, Math.min(1, fittingScale() * devicePixelRatio));
+      this.#overview ??= await this.#fetch(
+        this.whole,
+        Math.min(1, fittingScale() * devicePixelRatio),
+        this.stale,
+      );
       await this.#sharpen();
       arrivals.set(arrivals.value + 1);
     })();
     return this.#loading;
   }
 
-  /** Draw what has arrived onto an empty canvas, and ask for what is missing. @param {CanvasRenderingContext2D} context */
+  /**
+   * Draw what has arrived onto an empty canvas, and ask for what is missing.
+   * @param {CanvasRenderingContext2D} context
+   */
   draw(context) {
     this.load();
     clearTimeout(this.#timer);
@@ -92,7 +111,10 @@ export class Layer {
     const { x, y, width, height } = region;
     const side = Math.min(Math.ceil(Math.max(width, height) * density), LONGEST_SIDE);
     try {
-      const bitmap = await requestBitmap(`${this.source}?region=${[x, y, width, height]}&side=${side}`, { signal });
+      const bitmap = await requestBitmap(
+        `${this.source}?region=${[x, y, width, height]}&side=${side}`,
+        { signal },
+      );
       return { region, density, bitmap };
     } catch (error) {
       if (error instanceof Refusal && error.reason === "gone" && this.onGone) this.onGone();

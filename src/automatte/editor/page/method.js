@@ -38,7 +38,12 @@ function field({ name, low, high, whole, meaning }) {
 /** @param {Method | undefined} method */
 function build(method) {
   const grids = Object.entries(method?.grids ?? { default: 0 });
-  grid.replaceChildren(...grids.map(([key, count]) => new Option(`${key === "paper" ? "The paper’s grid" : "A short list"} (${count})`, key)));
+  grid.replaceChildren(
+    ...grids.map(
+      ([key, count]) =>
+        new Option(`${key === "paper" ? "The paper’s grid" : "A short list"} (${count})`, key),
+    ),
+  );
   parameters.replaceChildren(...(method?.parameters ?? []).map(field));
   byId("grid-field", HTMLElement).hidden = !method;
   byId("method-note", HTMLElement).textContent = method
@@ -51,7 +56,8 @@ function show() {
   if (built !== choice.method) build(methodNamed((built = choice.method)));
   [name.value, grid.value, criterion.value] = [choice.method, choice.grid, choice.criterion];
   semantic.checked = choice.semantic;
-  for (const input of parameters.querySelectorAll("input")) input.value = String(choice.pinned[input.name] ?? "");
+  for (const input of parameters.querySelectorAll("input"))
+    input.value = String(choice.pinned[input.name] ?? "");
   byId("method-reset", HTMLElement).hidden = JSON.stringify(choice) === JSON.stringify(AUTOMATIC);
 }
 

@@ -39,7 +39,8 @@ async function openFile(file) {
 export const choosePhoto = () => pickFile(openFile);
 
 async function openExample() {
-  const file = async (/** @type {string} */ name) => new File([await (await request(`example/${name}`)).blob()], name);
+  const file = async (/** @type {string} */ name) =>
+    new File([await (await request(`example/${name}`)).blob()], name);
   await openFile(await file("photo.jpg"));
   if (work.value?.edit === BLANK) await startFrom("strokes", await file("strokes.png"));
 }
@@ -59,15 +60,23 @@ export async function startOpening(setup) {
   onClick("example", openExample);
   addEventListener("paste", (event) => receive(event, event.clipboardData));
   addEventListener("drop", (event) => receive(event, event.dataTransfer));
-  addEventListener("dragover", (event) => event.preventDefault());
   for (const type of ["dragover", "dragleave", "drop"]) {
-    addEventListener(type, () => document.body.classList.toggle("dropping", type === "dragover"));
+    addEventListener(type, (event) => {
+      // Otherwise the browser leaves the page for whatever was dropped.
+      event.preventDefault();
+      document.body.classList.toggle("dropping", type === "dragover");
+    });
   }
   const place = lastPlace();
   const photo = place?.photo ?? setup.photo;
   try {
     // The name is this tab's own: another may have opened the same photo under a different one.
-    if (photo) await show({ ...(await requestJson(`photos/${photo.id}`)), name: photo.name }, turns.next(), place?.drafts);
+    if (photo)
+      await show(
+        { ...(await requestJson(`photos/${photo.id}`)), name: photo.name },
+        turns.next(),
+        place?.drafts,
+      );
   } finally {
     if (!work.value) document.body.dataset.phase = "empty";
   }

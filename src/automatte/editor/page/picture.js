@@ -17,12 +17,19 @@ const canvas = byId("picture", HTMLCanvasElement);
 /** @type {Layer} */
 let photoLayer;
 
-/** The layer of a finished result that the present view shows. @param {NonNullable<typeof result.value>} layers */
+/**
+ * The layer of a finished result that the present view shows.
+ * @param {NonNullable<typeof result.value>} layers
+ */
 export function layerInView({ matte, cutout, unsure }) {
   return (view.value === "unsure" ? unsure : showsCutout(view.value) && cutout) || matte;
 }
 
-/** @param {CanvasRenderingContext2D} context @param {string | CanvasPattern} style @param {GlobalCompositeOperation} blend */
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {string | CanvasPattern} style
+ * @param {GlobalCompositeOperation} blend
+ */
 function flood(context, style, blend = "source-over") {
   context.save();
   context.resetTransform();
@@ -43,14 +50,24 @@ function checkerboard() {
   return /** @type {CanvasPattern} */ (tile.createPattern(tile.canvas, "repeat"));
 }
 
-/** Fill in behind what is drawn. A picture covers the photo and is centred, as in the export. @param {CanvasRenderingContext2D} context @param {Photo} photo */
+/**
+ * Fill in behind what is drawn. A picture covers the photo and is centred, as in the export.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Photo} photo
+ */
 function drawBackdrop(context, photo) {
   context.globalCompositeOperation = "destination-over";
   const bitmap = view.value === "picture" && backdropPicture.value?.bitmap;
   if (bitmap) {
     const scale = Math.max(photo.width / bitmap.width, photo.height / bitmap.height);
     const [width, height] = [bitmap.width * scale, bitmap.height * scale];
-    context.drawImage(bitmap, (photo.width - width) / 2, (photo.height - height) / 2, width, height);
+    context.drawImage(
+      bitmap,
+      (photo.width - width) / 2,
+      (photo.height - height) / 2,
+      width,
+      height,
+    );
   }
   flood(context, colourOf(view.value) ?? checkerboard(), "destination-over");
 }
@@ -74,7 +91,7 @@ function draw() {
   } else if (view.value === "unsure") {
     lay(context, photoLayer);
     flood(context, "#000", "saturation");
-    flood(context, "rgb(0 0 0 / 55%)");
+    flood(context, "rgb(0 0 0 / 35%)");
     if (layers.unsure) lay(context, layers.unsure, { colour: UNSURE });
   } else if (layers.cutout?.ready) {
     lay(context, layers.cutout);

@@ -73,5 +73,8 @@ export function startPointer() {
   stage.addEventListener("pointerleave", () => hover.set(null));
   stage.addEventListener("wheel", wheel, { passive: false });
   // Otherwise the middle button starts the browser's own scrolling.
-  stage.addEventListener("mousedown", (event) => event.button === MIDDLE_BUTTON && event.preventDefault());
+  stage.addEventListener(
+    "mousedown",
+    (event) => event.button === MIDDLE_BUTTON && event.preventDefault(),
+  );
 }

@@ -24,12 +24,15 @@ async function preview(photo, edit, signal) {
 /** @param {Photo} photo @param {Edit} edit @param {AbortSignal} signal */
 async function tune(photo, edit, signal) {
   showStatus("working", "Tuning");
-  const { id } = await requestJob(`photos/${photo.id}/cut`, { body: { edit, tab: TAB }, signal }, (stage, fraction) =>
-    showStatus("working", stage, fraction),
+  const { id } = await requestJob(
+    `photos/${photo.id}/cut`,
+    { body: { edit, tab: TAB }, signal },
+    (stage, fraction) => showStatus("working", stage, fraction),
   );
   // The server keeps only a few results. If busier tabs push this one out, it is made again.
-  const remake = () => signal.aborted || solve();
-  const layer = (/** @type {string} */ name) => new Layer(photo, `results/${TAB}/${id}/${name}`, remake);
+  const options = { stale: signal, onGone: () => signal.aborted || solve() };
+  const layer = (/** @type {string} */ name) =>
+    new Layer(photo, `results/${TAB}/${id}/${name}`, options);
   const layers = { matte: layer("matte"), cutout: layer("cutout"), unsure: layer("unsure") };
   await Promise.all([layers.matte.load(), layerInView(layers).load()]);
   signal.throwIfAborted();
@@ -45,7 +48,8 @@ async function solve() {
   if (!work.value) return;
   const { photo, edit } = work.value;
   try {
-    if (shown?.strokes !== edit.strokes || shown.start !== edit.start) await preview(photo, edit, signal);
+    if (shown?.strokes !== edit.strokes || shown.start !== edit.start)
+      await preview(photo, edit, signal);
     await tune(photo, edit, signal);
   } catch (error) {
     if (signal.aborted) return;

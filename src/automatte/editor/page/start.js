@@ -20,7 +20,9 @@ export async function startFrom(kind, file) {
     const hint = await upload(`photos/${photo.id}/hints/${kind}`, file);
     if (work.value?.photo !== photo) return;
     // A mask and a trimap replace each other.
-    change(({ start }) => ({ start: { ...(kind === "strokes" ? start : { strokes: start.strokes }), [kind]: hint } }));
+    change(({ start }) => ({
+      start: { ...(kind === "strokes" ? start : { strokes: start.strokes }), [kind]: hint },
+    }));
   } finally {
     showOpening(null);
   }
@@ -38,7 +40,10 @@ async function fillMenu() {
   const drafts = (await listDrafts(photo)).filter(({ id }) => id !== TAB).slice(0, DRAFTS_SHOWN);
   const restorers = drafts.map(({ id, saved }) => {
     const onclick = () => readDraft(photo, id).then((earlier) => change(() => earlier));
-    const when = new Date(1000 * saved).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+    const when = new Date(1000 * saved).toLocaleString([], {
+      dateStyle: "medium",
+      timeStyle: "medium",
+    });
     return make("button", { onclick }, when);
   });
   byId("earlier-list", HTMLElement).replaceChildren(...restorers);

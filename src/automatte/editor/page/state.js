@@ -8,11 +8,20 @@ import { Signal } from "./signal.js";
 export const TAB = crypto.randomUUID();
 
 /** @type {Choice} */
-export const AUTOMATIC = { method: "auto", grid: "default", criterion: "auto", pinned: {}, semantic: false };
+export const AUTOMATIC = {
+  method: "auto",
+  grid: "default",
+  criterion: "auto",
+  pinned: {},
+  semantic: false,
+};
 /** @type {Edit} */
 export const BLANK = { strokes: [], start: {}, choice: AUTOMATIC };
 
-/** The open photo and its edit, which change together. @type {Signal<{photo: Photo, edit: Edit} | null>} */
+/**
+ * The open photo and its edit, which change together.
+ * @type {Signal<{photo: Photo, edit: Edit} | null>}
+ */
 export const work = new Signal(null);
 /** The stroke being painted. @type {Signal<Stroke | null>} */
 export const wetStroke = new Signal(null);
@@ -32,7 +41,9 @@ export const brushSize = new Signal(18);
 export const spaceHeld = new Signal(false);
 
 export const view = new Signal("overlay");
-/** The last view that had a colour or a picture behind the subject. A composite is exported on it. */
+/**
+ * The last view that had a colour or a picture behind the subject. A composite is exported on it.
+ */
 export const backdropView = new Signal("white");
 export const backdropColour = new Signal("#5b8fb9");
 /** @type {Signal<Upload & {bitmap: ImageBitmap} | null>} */

@@ -23,8 +23,13 @@
  * @property {Choice} choice
  */
 
-/** @typedef {{name: string, low: number, high: number, whole: boolean, meaning: string}} Parameter */
-/** @typedef {{name: string, title: string, grids: Record<string, number>, parameters: Parameter[]}} Method */
+/**
+ * @typedef {{name: string, low: number, high: number, whole: boolean, meaning: string}} Parameter
+ */
+/**
+ * @typedef {{name: string, title: string, grids: Record<string, number>, parameters: Parameter[]}}
+ * Method
+ */
 
 /**
  * @typedef {object} Setup

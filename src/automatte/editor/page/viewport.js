@@ -58,10 +58,17 @@ export function fittingScale() {
 export function fit() {
   const [photo, centre, scale] = [photoSize(), stageCentre(), fittingScale()];
   fitted = true;
-  viewport.set({ x: centre.x - (photo.width * scale) / 2, y: centre.y - (photo.height * scale) / 2, scale });
+  viewport.set({
+    x: centre.x - (photo.width * scale) / 2,
+    y: centre.y - (photo.height * scale) / 2,
+    scale,
+  });
 }
 
-/** The photo always reaches the middle of the stage, so it cannot be lost. @param {typeof viewport.value} wanted */
+/**
+ * The photo always reaches the middle of the stage, so it cannot be lost.
+ * @param {typeof viewport.value} wanted
+ */
 function moveTo({ x, y, scale }) {
   const [photo, centre] = [photoSize(), stageCentre()];
   fitted = false;
@@ -92,8 +99,13 @@ export const zoomOut = () => zoomBy(1 / ZOOM_STEP);
 /** One screen pixel for each of the photo's, and in line with them. */
 export function zoomToActualPixels() {
   zoomBy(1 / magnification());
-  const snapped = (/** @type {number} */ place) => Math.round(place * devicePixelRatio) / devicePixelRatio;
-  moveTo({ x: snapped(viewport.value.x), y: snapped(viewport.value.y), scale: 1 / devicePixelRatio });
+  const snapped = (/** @type {number} */ place) =>
+    Math.round(place * devicePixelRatio) / devicePixelRatio;
+  moveTo({
+    x: snapped(viewport.value.x),
+    y: snapped(viewport.value.y),
+    scale: 1 / devicePixelRatio,
+  });
 }
 
 /**

@@ -7,7 +7,9 @@ import { backdropColour, backdropPicture, backdropView, view } from "./state.js"
 
 const BACKDROP_SIDE = 2560;
 
-export const VIEWS = [...byId("views", HTMLElement).querySelectorAll("input")].map((radio) => radio.value);
+export const VIEWS = [...byId("views", HTMLElement).querySelectorAll("input")].map(
+  (radio) => radio.value,
+);
 
 /** The plain colour behind the subject in a view, if it has one. @param {string} name */
 export function colourOf(name) {
@@ -20,7 +22,9 @@ export const showsCutout = (name) => !["overlay", "matte", "unsure"].includes(na
 /** @param {File} file */
 async function useBackdrop(file) {
   const { id, name, width, height } = await upload("photos", file);
-  const bitmap = await requestBitmap(`photos/${id}/picture?region=0,0,${width},${height}&side=${BACKDROP_SIDE}`);
+  const bitmap = await requestBitmap(
+    `photos/${id}/picture?region=0,0,${width},${height}&side=${BACKDROP_SIDE}`,
+  );
   backdropPicture.set({ id, name, bitmap });
   backdropView.set("picture");
 }
@@ -34,6 +38,7 @@ export function startViews() {
   view.watch(() => {
     colour.hidden = view.value !== "colour";
     byId("choose-backdrop", HTMLElement).hidden = view.value !== "picture";
-    if (colourOf(view.value) || (view.value === "picture" && backdropPicture.value)) backdropView.set(view.value);
+    if (colourOf(view.value) || (view.value === "picture" && backdropPicture.value))
+      backdropView.set(view.value);
   });
 }
