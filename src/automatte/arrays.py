@@ -13,3 +13,11 @@ Labels = NDArray[np.uint8]
 BACKGROUND = 0
 UNKNOWN = 128
 FOREGROUND = 255
+
+
+def labels_from(keep: Flags, remove: Flags) -> Labels:
+    """Label two sets of pixels. Those in both or in neither are unknown."""
+    labels = np.full(keep.shape, UNKNOWN, np.uint8)
+    labels += (keep & ~remove).view(np.uint8) * np.uint8(FOREGROUND - UNKNOWN)
+    labels -= (remove & ~keep).view(np.uint8) * np.uint8(UNKNOWN - BACKGROUND)
+    return labels

@@ -1,22 +1,35 @@
 """The job: a photo and hints in, a matte and its history out."""
 
+import os
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
-from automatte.arrays import Floats
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats
+from automatte.features import semantic as pretrained
 from automatte.files import ImageSource, Photo, read_photo
 from automatte.hints import Hints, StrokeColours, read_hints
-from automatte.methods.closed_form import ClosedForm
+from automatte.judge.auto import Judge
+from automatte.methods import METHODS, method_named
 from automatte.numerics.kernel import announce_compiling
-from automatte.numerics.regions import erode, labels_from, shrink_labels
-from automatte.numerics.resample import factor_for, shrink
+from automatte.numerics.regions import stretch_labels
+from automatte.numerics.resample import resize, shape_within
+from automatte.numerics.threads import parallel_map
+from automatte.recipe.default import Draft, draft, trimap_from_mask
+from automatte.recipe.edge import clear_haze
+from automatte.recipe.scale import at_full_size, resize_hints, working_shape
 from automatte.result import Result
 from automatte.scene import Picture, Scene
-from automatte.search import Candidate, check_criterion, list_candidates, merit, search
+from automatte.search import Candidate, Trial, best_first, check_criterion, list_candidates, search
 
 COMPILING = "Compiling kernels (first use only)"
+MOST_PIXELS_SEARCHED = 2_000_000
+_PREVIEW_PIXELS = 120_000
+
 Progress = Callable[[str, float], None]
+Semantic = bool | str | os.PathLike[str]
+Outcome = tuple[Floats, list[Trial], Callable[[], Floats]]
 
 
 def cut(
@@ -27,11 +40,16 @@ def cut(
     mask: ImageSource | None = None,
     method: Candidate | Iterable[Candidate] | None = None,
     criterion: str = "auto",
-    semantic: bool | str = False,
+    semantic: Semantic = False,
     stroke_colours: StrokeColours | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Cut the subject out of `image`."""
+    """Cut the subject out of `image`, given strokes, a trimap or a rough mask.
+
+    `method` is one method or function to run as it is, or a list to search by `criterion`.
+    `semantic` adds pretrained features, and may name the model or its folder. `progress` is
+    called with a stage in plain words and the fraction done.
+    """
     photo = read_photo(image)
     hints = read_hints(
         photo, strokes=strokes, trimap=trimap, mask=mask, stroke_colours=stroke_colours
@@ -46,7 +64,7 @@ class Workbench:
 
     def __init__(self, photo: Photo) -> None:
         self.photo = photo
-        self._picture = Picture(photo.rgb)
+        self.picture = Picture(photo.rgb)
 
     def cut(
         self,
@@ -54,48 +72,112 @@ class Workbench:
         *,
         method: Candidate | Iterable[Candidate] | None = None,
         criterion: str = "auto",
-        semantic: bool | str = False,
+        semantic: Semantic = False,
         progress: Progress | None = None,
     ) -> Result:
+        """What `automatte.cut` does, on hints that have been read."""
         check_criterion(criterion)
+        if semantic:
+            pretrained.require_extra()
+        if method is None and criterion != "auto":
+            method = [each for name in METHODS for each in method_named(name).grid()]
         tell = progress or (lambda *_: None)
-        candidates = list_candidates([ClosedForm(1e-5, 4, 0.3)] if method is None else method)
-        with announce_compiling(lambda: tell(COMPILING, 0)):
-            scene = Scene(self._picture, _labels(hints))
-            trials = search(
-                scene,
-                candidates,
-                lambda alpha: -float(np.minimum(alpha, 1 - alpha).mean()),
-                lambda done: tell("Searching", done),
-            )
-        trials.sort(key=lambda trial: merit(trial.scores, criterion), reverse=True)
-        alpha = trials[0].alpha
-        assert alpha is not None
+        with announce_compiling(partial(tell, COMPILING, 0)):
+            if method is None:
+                alpha, trials, uncertainty = self._follow_recipe(hints, semantic, tell)
+            else:
+                shape = self.search_shape(hints) if isinstance(method, Iterable) else hints.shape
+                search_with = list_candidates(method), criterion, semantic
+                alpha, trials, uncertainty = self._search(hints, shape, *search_with, tell)
+        tell("Done", 1)
         if self.photo.opacity is not None:
             alpha = alpha * self.photo.opacity
-        return Result(alpha, trials, self.photo, hints, lambda: np.minimum(alpha, 1 - alpha))
+        return Result(alpha, trials, self.photo, hints, lambda: resize(uncertainty(), hints.shape))
 
-    def preview(self, hints: Hints, *, semantic: bool | str = False) -> Floats:
-        factor = factor_for(self.photo.shape, 100_000)
-        image = shrink(self.photo.rgb, factor)
-        labels = _labels(hints)
-        labels = shrink_labels(labels, max(1, len(labels) // len(image)))
-        rows, columns = (
-            np.arange(n) * m // n for n, m in zip(image.shape, labels.shape, strict=False)
-        )
-        return ClosedForm(1e-5, 3, 0.3).solve(Scene.of(image, labels[np.ix_(rows, columns)]))
+    def preview(self, hints: Hints, *, semantic: Semantic = False) -> Floats:
+        """A quick, small matte. `hints` may be of any size that has the photo's aspect."""
+        shape = shape_within(self.picture.shape, _PREVIEW_PIXELS)
+        return self._reference(hints, shape, semantic)
 
+    def judge(self, hints: Hints, shape: tuple[int, int], semantic: Semantic = False) -> Judge:
+        """The default judge of mattes of `shape`."""
+        return Judge(self.picture.resized(shape), self._reference(hints, shape, semantic))
 
-def _labels(hints: Hints) -> np.typing.NDArray[np.uint8]:
-    if hints.mask is None:
-        return hints.labels
-    band = labels_from(erode(hints.mask > 0.5, 4), erode(hints.mask <= 0.5, 4))
-    return np.where(hints.labels == 128, band, hints.labels)
+    def search_shape(self, hints: Hints) -> tuple[int, int]:
+        return shape_within(working_shape(hints), MOST_PIXELS_SEARCHED)
+
+    def _follow_recipe(self, hints: Hints, semantic: Semantic, tell: Progress) -> Outcome:
+        drafted = self._draft(hints, working_shape(hints), semantic, tell)
+        scene = Scene(self.picture, hints.labels)
+        alpha = clear_haze(scene, self._at_full_size(scene, drafted.alpha, tell))
+        trials = parallel_map(lambda each: each.judged(drafted.alpha), drafted.attempts)
+        return alpha, best_first(trials, "auto"), drafted.uncertainty
+
+    def _search(
+        self,
+        hints: Hints,
+        shape: tuple[int, int],
+        candidates: list[Candidate],
+        criterion: str,
+        semantic: Semantic,
+        tell: Progress,
+    ) -> Outcome:
+        tell("Searching", 0)
+        judge = self.judge(hints, shape, semantic) if len(candidates) > 1 else None
+        small = self._scene_for_methods(hints, shape)
+        trials = search(small, candidates, judge, lambda done: tell("Searching", 0.9 * done))
+        trials = best_first(trials, criterion)
+        kept = [trial.alpha for trial in trials if trial.alpha is not None]
+        scene, winner = Scene(self.picture, hints.labels), kept[0]
+        alpha = self._at_full_size(scene, winner, tell)
+        alpha = winner.copy() if alpha is winner else clear_haze(scene, alpha)
+
+        def uncertainty() -> Floats:
+            # A lone matte has only its own rounding to disagree with.
+            rivals = kept[1:] or [winner.round()]
+            return sum(abs(rival - winner) for rival in rivals) / np.float32(len(rivals))  # type: ignore[return-value]
+
+        return alpha, trials, uncertainty
+
+    def _draft(
+        self,
+        hints: Hints,
+        shape: tuple[int, int],
+        semantic: Semantic,
+        tell: Progress = lambda *_: None,
+    ) -> Draft:
+        def features() -> Floats:
+            tell("Computing semantic features", 0.1)
+            model = pretrained.DEFAULT_MODEL if semantic is True else str(semantic)
+            return self.picture.shared(pretrained.patch_features, model)
+
+        return draft(self.picture, resize_hints(hints, shape), features if semantic else None, tell)
+
+    def _reference(self, hints: Hints, shape: tuple[int, int], semantic: Semantic) -> Floats:
+        drafted = self._draft(hints, shape, semantic)
+        return clear_haze(drafted.scene, drafted.alpha)
+
+    def _scene_for_methods(self, hints: Hints, shape: tuple[int, int]) -> Scene:
+        """Methods take labels alone, so a mask first becomes a trimap."""
+        scene = Scene(self.picture, hints.labels).resized(shape)
+        if hints.mask is None:
+            return scene
+        small = resize_hints(hints, min(shape, working_shape(hints)))
+        band = stretch_labels(trimap_from_mask(self.picture, small)[0].labels, shape)
+        return Scene(scene.picture, np.where(scene.labels == UNKNOWN, band, scene.labels))
+
+    def _at_full_size(self, scene: Scene, alpha: Floats, tell: Progress) -> Floats:
+        if alpha.shape == scene.picture.shape:
+            return alpha
+        tell("Matting the edge at full size", 0.9)
+        return at_full_size(scene, alpha)
 
 
 def compile_kernels() -> None:
-    """Compile every kernel now, by running each method on a tiny picture."""
+    """Compile every kernel now, the default recipe's first, by cutting out a tiny picture."""
     image = np.random.default_rng(0).random((24, 24, 3), np.float32)
-    strokes = np.full((24, 24), 128, np.uint8)
-    strokes[0], strokes[-1] = 0, 255
-    cut(image, strokes=strokes).foreground  # noqa: B018
+    strokes = np.full((24, 24), UNKNOWN, np.uint8)
+    strokes[0], strokes[-1] = BACKGROUND, FOREGROUND
+    _ = cut(image, strokes=strokes).foreground
+    for name in METHODS:
+        cut(image, strokes=strokes, method=method_named(name).grid())

@@ -13,11 +13,12 @@ from automatte.files import (
     check_output,
     encode_cutout,
     encode_matte,
+    read_background,
     write_atomically,
 )
 from automatte.hints import Hints
 from automatte.numerics.layers import foreground_colours
-from automatte.search import Trial, check_criterion, merit
+from automatte.search import Trial, best_first, check_criterion
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,7 @@ class Result:
     def winner(self, criterion: str) -> Trial:
         """The trial that `"cc"`, `"mi"` or `"auto"` scores highest."""
         check_criterion(criterion)
-        # Among equals, the one that kept its matte.
-        return max(
-            self.trials, key=lambda trial: (merit(trial.scores, criterion), trial.alpha is not None)
-        )
+        return best_first(self.trials, criterion)[0]
 
     def save(
         self,
@@ -69,11 +67,11 @@ class Result:
         `crop` trims to the subject with that margin in pixels. An existing file is replaced only
         with `force`, and an input never.
         """
-        backdrop = [background] if isinstance(background, str | os.PathLike) else []
+        backdrop = None if background is None else read_background(background)
         check_output(
             path,
             transparent=background is None,
-            inputs=[self.photo.path, *self.hints.sources, *backdrop],
+            inputs=[self.photo.path, *self.hints.sources, backdrop and backdrop.path],
             force=force,
             keep_metadata=keep_metadata,
         )
@@ -82,7 +80,7 @@ class Result:
             self.alpha,
             self.foreground,
             Path(path).suffix or ".png",
-            background=background,
+            background=backdrop,
             crop=crop,
             keep_metadata=keep_metadata,
         )

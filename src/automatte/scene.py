@@ -7,6 +7,8 @@ from typing import Any, Self, TypeVar, cast
 import numpy as np
 
 from automatte.arrays import FOREGROUND, UNKNOWN, Floats, Labels
+from automatte.numerics.regions import resize_labels
+from automatte.numerics.resample import resize
 
 Value = TypeVar("Value")
 
@@ -35,6 +37,14 @@ class Picture(SharedWork):
         self.image = image
         self.shape: tuple[int, int] = (image.shape[0], image.shape[1])
 
+    def resized(self, shape: tuple[int, int]) -> "Picture":
+        """This picture at another size, which keeps shared work of its own."""
+        return self if shape == self.shape else self.shared(_resize_picture, shape)
+
+
+def _resize_picture(picture: Picture, shape: tuple[int, int]) -> Picture:
+    return Picture(resize(picture.image, shape))
+
 
 class Scene(SharedWork):
     """A picture and its labels, with the work that depends on both."""
@@ -50,8 +60,14 @@ class Scene(SharedWork):
         """Make a scene that shares nothing with any other."""
         return cls(Picture(image), labels)
 
+    def resized(self, shape: tuple[int, int]) -> "Scene":
+        """This scene at another size. Thin strokes survive."""
+        if shape == self.picture.shape:
+            return self
+        return Scene(self.picture.resized(shape), resize_labels(self.labels, shape))
+
     def pin(self, alpha: Floats) -> Floats:
         """Return `alpha` clipped to 0..1, with every marked pixel at its value."""
-        pinned = np.clip(alpha, 0, 1, dtype=np.float32)
+        pinned: Floats = np.clip(alpha, 0, 1, dtype=np.float32)
         np.copyto(pinned, self.labels == FOREGROUND, where=self.labels != UNKNOWN)
         return pinned

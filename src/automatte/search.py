@@ -19,7 +19,7 @@ from automatte.scene import Scene
 
 MattingFunction = Callable[[Doubles, Doubles], np.typing.ArrayLike]
 Candidate = Method | MattingFunction
-Judge = Callable[[Floats], float]
+Judge = Callable[[Floats, Scores], float]
 
 CRITERIA = ("auto", "cc", "mi")
 _MATTES_KEPT_AS_EXAMPLES = 6
@@ -52,6 +52,15 @@ def merit(scores: Scores | None, criterion: str) -> tuple[bool, float]:
     """A key that sorts failures below every matte, and mattes by the criterion."""
     value = getattr(scores, criterion, None)
     return scores is not None, -math.inf if value is None else value
+
+
+def best_first(trials: Iterable[Trial], criterion: str) -> list[Trial]:
+    """Sort by the criterion. Ties keep their order, but for a trial that kept its matte."""
+    return sorted(
+        trials,
+        key=lambda each: (merit(each.scores, criterion), each.alpha is not None),
+        reverse=True,
+    )
 
 
 def list_candidates(method: Candidate | Iterable[Candidate]) -> list[Candidate]:
@@ -115,7 +124,9 @@ def search(
         seconds = (time.perf_counter() - started) / len(batch)
         for index, alpha in zip(batch, mattes, strict=True):
             checkpoint()
-            scores = replace(paper_scores(scene.picture, alpha), auto=judge and judge(alpha))
+            scores = paper_scores(scene.picture, alpha)
+            if judge:
+                scores = replace(scores, auto=judge(alpha, scores))
             history.add(index, Trial(candidates[index], scores, seconds), alpha)
 
     methods = [index for index in distinct if isinstance(candidates[index], Method)]

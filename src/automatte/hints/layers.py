@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from automatte.arrays import Flags, Labels
+from automatte.arrays import Flags, Labels, labels_from
 from automatte.files.samples import Bytes
-from automatte.hints.model import labels_from
 from automatte.hints.palette import (
     RED,
     Paint,

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels
+from automatte.arrays import Flags, Floats, Labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +19,6 @@ class Hints:
     sources: tuple[Path, ...] = ()
     """The files that the hints were read from."""
 
-
-def labels_from(keep: Flags, remove: Flags) -> Labels:
-    """Label two sets of pixels that do not overlap, and leave the rest unknown."""
-    labels = np.full(keep.shape, UNKNOWN, np.uint8)
-    labels += keep.view(np.uint8) * np.uint8(FOREGROUND - UNKNOWN)
-    labels -= remove.view(np.uint8) * np.uint8(UNKNOWN - BACKGROUND)
-    return labels
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.labels.shape[0], self.labels.shape[1]

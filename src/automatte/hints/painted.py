@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from automatte.arrays import Floats, Labels
+from automatte.arrays import Floats, Labels, labels_from
 from automatte.files.samples import Bytes
 from automatte.hints.compression import (
     PLAIN_CHANGE,
@@ -21,7 +21,6 @@ from automatte.hints.compression import (
     surely_paint,
     without_ringing,
 )
-from automatte.hints.model import labels_from
 from automatte.hints.palette import RED, Paint, Palette, refuse_colours, refuse_lone_red
 from automatte.hints.planes import distance, thinned
 
@@ -107,7 +106,7 @@ def read_painted(
             without_ringing(keep, remove, change),
             without_ringing(remove, keep, change),
         )
-    return labels_from(keep & ~remove, remove & ~keep), palette
+    return labels_from(keep, remove), palette
 
 
 def _evidence_in_noise(painted: Bytes, original: Bytes, change: Bytes) -> tuple[_Changes, _Changes]:

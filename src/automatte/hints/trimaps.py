@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels, labels_from
 from automatte.errors import InputError
 from automatte.files.photo import grey_plane
 from automatte.files.raster import Raster
 from automatte.files.samples import Bytes
-from automatte.hints.model import labels_from
 from automatte.hints.planes import neighbours, thinned, to_levels, window
 
 # Values this near to 0 or 255 are black or white, unless they are a map's only grey.

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from automatte.arrays import FOREGROUND, UNKNOWN, Floats, Labels
+from automatte.arrays import FOREGROUND, UNKNOWN, Floats, Labels, labels_from
 from automatte.numerics.guided import apply_colour_lines, fit_colour_lines
 from automatte.numerics.laplacian import Laplacian
-from automatte.numerics.regions import erode, has_both_classes, labels_from, shrink_labels
+from automatte.numerics.regions import erode, has_both_classes, shrink_labels
 from automatte.numerics.resample import convolve, enlarge
 from automatte.scene import Picture, Scene
 

@@ -1,9 +1,14 @@
 """Growing, wearing down and shrinking sets of pixels."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels
+from automatte.arrays import BACKGROUND, FOREGROUND, Flags, Floats, Indices, Labels, labels_from
 from automatte.numerics.kernel import kernel
+from automatte.numerics.resample import resize
+
+_FAR = 1e7
 
 
 def dilate(flags: Flags, radius: int = 1) -> Flags:
@@ -24,28 +29,52 @@ def erode(flags: Flags, radius: int = 1) -> Flags:
     return ~dilate(~flags, radius)
 
 
-def distance_to(flags: Flags) -> Floats:
-    """The length of the shortest king's walk to a set pixel, with diagonals counting root 2."""
-    distances = np.pad(np.where(flags, np.float32(0), np.float32(1e6)), 1, constant_values=1e6)
-    _sweep_distances(distances)
-    return np.ascontiguousarray(distances[1:-1, 1:-1])
+class Nearest(NamedTuple):
+    """For each pixel, the nearest one in a set: its flat index and its distance."""
+
+    index: Indices
+    distance: Floats
+
+
+def nearest(flags: Flags) -> Nearest:
+    """Find the nearest set pixel by passing it between neighbours, exact to within a pixel."""
+    height, width = flags.shape
+    offsets = np.full((2, height + 2, width + 2), _FAR, np.float32)
+    np.multiply(~flags, np.float32(_FAR), out=offsets[0, 1:-1, 1:-1])
+    offsets[1] = offsets[0]
+    found = Nearest(np.empty(flags.shape, np.int32), np.empty(flags.shape, np.float32))
+    _sweep_offsets(offsets[0], offsets[1], *found)
+    return found
 
 
 @kernel
-def _sweep_distances(distances: Floats) -> None:
-    height, width = distances.shape
-    one, diagonal = np.float32(1), np.float32(2**0.5)
-    for step in (1, -1):
-        for row in range(1, height - 1):
-            y = row if step > 0 else height - 1 - row
-            here, before = distances[y], distances[y - step]
-            for x in range(width - 2):
-                corner = min(before[x], before[x + 2]) + diagonal
-                here[x + 1] = min(here[x + 1], before[x + 1] + one, corner)
-            last = here[0]
-            for column in range(1, width - 1):
-                at = np.uint32(column if step > 0 else width - 1 - column)
-                here[at] = last = min(here[at], last + one)
+def _sweep_offsets(down: Floats, right: Floats, index: Indices, distance: Floats) -> None:
+    height, width = index.shape
+    for sweep in range(2):
+        step = 1 - 2 * sweep
+        for row in range(height):
+            y = height - row if sweep else row + 1
+            dys, dxs = down[y, 1:], right[y, 1:]
+            for shift in range(3):
+                above_dys, above_dxs = down[y - step, shift:], right[y - step, shift:]
+                for x in range(width):
+                    dy, dx = above_dys[x] - np.float32(step), above_dxs[x] + np.float32(shift - 1)
+                    closer = dy * dy + dx * dx < dys[x] * dys[x] + dxs[x] * dxs[x]
+                    dys[x], dxs[x] = dy if closer else dys[x], dx if closer else dxs[x]
+            for backwards in range(2):
+                dy, dx = np.float32(_FAR), np.float32(_FAR)
+                for column in range(width):
+                    at = np.uint32(width - 1 - column if backwards else column)
+                    dx += np.float32(2 * backwards - 1)
+                    if dy * dy + dx * dx < dys[at] * dys[at] + dxs[at] * dxs[at]:
+                        dys[at], dxs[at] = dy, dx
+                    else:
+                        dy, dx = dys[at], dxs[at]
+    for y in range(height):
+        for x in range(width):
+            dy, dx = down[y + 1, x + 1], right[y + 1, x + 1]
+            distance[y, x] = np.sqrt(dy * dy + dx * dx)
+            index[y, x] = min(y + int(dy), height - 1) * width + min(x + int(dx), width - 1)
 
 
 def any_in_block(flags: Flags, factor: int) -> Flags:
@@ -59,14 +88,6 @@ def any_in_block(flags: Flags, factor: int) -> Flags:
     return np.ascontiguousarray(flags)
 
 
-def labels_from(keep: Flags, remove: Flags) -> Labels:
-    """Label two sets of pixels. Those in both or in neither are unknown."""
-    labels = np.full(keep.shape, UNKNOWN, np.uint8)
-    labels += (keep & ~remove).view(np.uint8) * np.uint8(FOREGROUND - UNKNOWN)
-    labels -= (remove & ~keep).view(np.uint8) * np.uint8(UNKNOWN - BACKGROUND)
-    return labels
-
-
 def shrink_labels(labels: Labels, factor: int) -> Labels:
     """Mark a block if some pixel in it is marked and none disagrees, so thin strokes survive."""
     if factor == 1:
@@ -74,5 +95,28 @@ def shrink_labels(labels: Labels, factor: int) -> Labels:
     return labels_from(*(any_in_block(labels == side, factor) for side in (FOREGROUND, BACKGROUND)))
 
 
+def resize_labels(labels: Labels, shape: tuple[int, int]) -> Labels:
+    """Give each pixel the mark that covers most of it, and keep marks thinner than a pixel."""
+    if labels.shape == shape:
+        return labels
+    keep, remove = (resize(labels == side, shape) for side in (FOREGROUND, BACKGROUND))
+
+    def marked(cover: Floats, rival: Floats) -> Flags:
+        mostly = cover > 0.6
+        return mostly | ((cover > rival + 1e-3) & ~dilate(mostly))
+
+    return labels_from(marked(keep, remove), marked(remove, keep))
+
+
 def has_both_classes(labels: Labels) -> bool:
     return bool(labels.max() == FOREGROUND and labels.min() == BACKGROUND)
+
+
+def stretch_labels(labels: Labels, shape: tuple[int, int]) -> Labels:
+    """Enlarge by repeating pixels."""
+    rows, columns = (
+        (2 * np.arange(new) + 1) * old // (2 * new)
+        for new, old in zip(shape, labels.shape, strict=True)
+    )
+    stretched: Labels = labels.take(columns, axis=1).take(rows, axis=0)
+    return stretched

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from automatte.arrays import Floats, Indices
+from automatte.arrays import Flags, Floats, Indices
 from automatte.numerics.kernel import kernel
 from automatte.numerics.threads import parallel_ranges
 
@@ -75,6 +75,28 @@ def enlarge(
         return pairs.astype(np.int32), weights.astype(np.float32)
 
     return _filter(picture, taps(0), taps(1))
+
+
+def resize(picture: Floats | Flags, shape: tuple[int, int]) -> Floats:
+    """Resample to any size: by area when shrinking, bilinearly when enlarging."""
+
+    def taps(axis: int) -> Taps:
+        side = picture.shape[axis]
+        scale = side / shape[axis]
+        reach = max(scale, 1)
+        starts = ((np.arange(shape[axis]) + 0.5) * scale - reach / 2)[:, None]
+        places = np.floor(starts) + np.arange(math.ceil(reach) + 1)
+        overlaps = (np.minimum(places + 1, starts + reach) - np.maximum(places, starts)).clip(0)
+        return places.clip(0, side - 1).astype(np.int32), (overlaps / reach).astype(np.float32)
+
+    values = np.asarray(picture, np.float32)
+    return values if values.shape[:2] == shape else _filter(values, taps(0), taps(1))
+
+
+def shape_within(shape: tuple[int, ...], most_pixels: int) -> tuple[int, int]:
+    """The largest size of the same aspect that has about `most_pixels` or fewer."""
+    scale = min(1, math.sqrt(most_pixels / (shape[0] * shape[1])))
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
 def _filter(picture: Floats, rows: Taps, columns: Taps) -> Floats:

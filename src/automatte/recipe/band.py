@@ -1,0 +1,97 @@
+"""Stage two: turn a rough matte into a trimap whose band is as wide as the edge is soft."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
+from automatte.numerics.regions import dilate, erode
+from automatte.numerics.resample import blur
+from automatte.numerics.threads import parallel_ranges
+from automatte.recipe.mixture import Prior, find_sources, sample
+from automatte.scene import Scene
+
+
+class Trust(NamedTuple):
+    """How far a kind of rough matte is believed."""
+
+    slack: float
+    """Pixels this near its edge are always in the band."""
+    odds: float
+    """The most that it adds to the log odds of a pixel's class."""
+    pull: float
+    """The weight that draws the final matte towards it."""
+
+
+MASK = Trust(slack=3, odds=2.0, pull=2e-3)
+EXTENT = Trust(slack=3, odds=1.0, pull=1e-4)
+
+UNSURE_BELIEF = 0.1
+SEARCHED_DEPTH = 36
+SOURCE_DEPTH = 3
+SOURCE_RADIUS = 12.0
+DEPTH_OF_TRUST = 12.0
+PURE_ODDS = 10.0
+GAP_INSIDE = 0.08
+GAP_OUTSIDE = 0.06
+GROWTH = 3
+_SAMPLES = 16
+_PIXELS_PER_TASK = 1 << 15
+
+
+def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
+    """Open a band around a user's mask, and wherever it says that the subject is translucent."""
+    return _open_band(scene, mask, erode((mask > 0.1) & (mask < 0.9)), soft, MASK)
+
+
+def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
+    """Open a band around an extent, and wherever the candidates left it undecided."""
+    unsure = abs(belief - 0.5) < UNSURE_BELIEF
+    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, soft, EXTENT)
+
+
+def _open_band(
+    scene: Scene, rough: Floats, unsure: Flags, soft: Flags | None, trust: Trust
+) -> tuple[Scene, Prior]:
+    """Mark as unknown the `unsure` pixels, the rough edge, and wherever colours contradict it."""
+    unsure = unsure if soft is None else unsure | soft
+    inside = scene.pin(rough) > 0.5
+    marked = scene.labels != UNKNOWN
+    if inside.all() or not inside.any():
+        return Scene(scene.picture, labels_from(inside, ~inside)), Prior(
+            rough, np.zeros_like(rough)
+        )
+    depth = np.add(*(each.distance for each in find_sources(inside, ~inside))) - np.float32(0.5)
+    sure = marked | ((depth > SOURCE_DEPTH) & ~unsure)
+    sure |= _spines(inside, sure, depth) | _spines(~inside, sure, depth)
+    sources = find_sources(sure & inside, sure & ~inside)
+    ys, xs = (np.array(axis, np.int32) for axis in np.nonzero((depth < SEARCHED_DEPTH) & ~marked))
+    gaps = np.zeros_like(rough)
+
+    def measure_gaps(start: int, stop: int) -> None:
+        at = ys[start:stop], xs[start:stop]
+        evidence = sample(scene.picture, sources, *at, _SAMPLES, SOURCE_RADIUS)
+        lean = np.tanh(np.where(inside[at], depth[at], -depth[at]) / DEPTH_OF_TRUST)
+        odds = np.exp(trust.odds * lean)
+        gaps[at] = abs(evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)[0] - inside[at])
+
+    parallel_ranges(measure_gaps, len(ys), _PIXELS_PER_TASK)
+    gaps = blur(gaps, 1)
+    contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
+    band = unsure | (depth < trust.slack) | dilate(contradicted, GROWTH)
+    # An island or thin line keeps its spine, since colour cannot confirm what it has no sample of.
+    known = marked | ~band
+    for side in (inside, ~inside):
+        known |= _spines(side, known, depth, reach=SEARCHED_DEPTH // 3) & ~unsure
+    weight = np.float32(trust.pull) * np.minimum(depth / np.float32(trust.slack), 1) ** 2 * ~unsure
+    labels = labels_from(known & inside, known & ~inside)
+    return Scene(scene.picture, labels), Prior(rough, weight)
+
+
+def _spines(side: Flags, known: Flags, depth: Floats, reach: int = SOURCE_DEPTH + 2) -> Flags:
+    """The deepest pixels of those parts of `side` that have no known pixel within `reach`."""
+    padded = np.pad(depth * side, 1)
+    rows = np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1])
+    deepest = depth >= np.maximum(np.maximum(rows[:, :-2], rows[:, 2:]), rows[:, 1:-1])
+    spines: Flags = side & deepest & erode(~(side & known), reach)
+    return spines

@@ -1,0 +1,81 @@
+"""The three stages in order."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from automatte.arrays import UNKNOWN, Floats
+from automatte.hints import Hints
+from automatte.numerics.regions import resize_labels
+from automatte.numerics.resample import blur, resize, shape_within
+from automatte.recipe import band, extent, walk
+from automatte.recipe.attempts import Attempt
+from automatte.recipe.edge import matte_band
+from automatte.recipe.mixture import Prior
+from automatte.recipe.scale import WORKING_PIXELS
+from automatte.scene import Picture, Scene
+
+# Hints that leave more than this share unknown do not say where the subject ends.
+_MOST_UNKNOWN_IN_A_TRIMAP = 0.6
+
+
+class Draft(NamedTuple):
+    """The fused matte at the working size, before its haze is cleared."""
+
+    scene: Scene
+    alpha: Floats
+    edges: list[Attempt]
+    extent: extent.Extent | None
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return self.edges + (self.extent.attempts if self.extent else [])
+
+    def uncertainty(self) -> Floats:
+        """Where the candidates disagree, with each other or between solid and clear."""
+        first, second = (each.alpha for each in self.edges)
+        doubt = blur(2 * abs(first - second) + np.minimum(self.alpha, 1 - self.alpha) / 4, 2)
+        if self.extent:
+            belief = resize(self.extent.belief, self.scene.picture.shape)
+            doubt += (1 - abs(2 * belief - 1)) ** 4 / 2
+        return np.where(self.scene.labels == UNKNOWN, doubt.clip(0, 1), np.float32(0))
+
+
+def draft(
+    picture: Picture,
+    hints: Hints,
+    features: Callable[[], Floats] | None = None,
+    progress: Callable[[str, float], None] = lambda *_: None,
+) -> Draft:
+    """Matte the picture at the size of `hints`, which may be smaller than its own."""
+    scene = Scene(picture.resized(hints.shape), hints.labels)
+    trimap, prior, found = scene, None, None
+    if hints.mask is not None:
+        progress("Following the mask", 0.1)
+        trimap, prior = trimap_from_mask(picture, hints)
+    elif np.count_nonzero(hints.labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP * hints.labels.size:
+        progress("Finding the subject", 0.1)
+        found = extent.from_strokes(_overview(picture, hints), features() if features else None)
+        trimap, prior = band.around_extent(scene, resize(found.belief, hints.shape), hints.soft)
+    progress("Matting the edge", 0.4)
+    return Draft(scene, *matte_band(trimap, prior), found)
+
+
+def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior]:
+    """Correct the mask by the strokes, and open a band around it."""
+    scene, mask = Scene(picture.resized(hints.shape), hints.labels), hints.mask
+    assert mask is not None
+    if extent.contradicts(scene, mask):
+        overview = _overview(picture, hints)
+        change = extent.corrections(overview, resize(mask, overview.picture.shape))
+        mask = scene.pin(mask + resize(change, hints.shape))
+    return band.around_mask(scene, mask, hints.soft)
+
+
+def _overview(picture: Picture, hints: Hints) -> Scene:
+    """The scene at the size that random walks are meant for."""
+    subjects = max(1, math.prod(hints.shape) / (2 * WORKING_PIXELS))
+    shape = shape_within(picture.shape, round(walk.PIXELS * subjects))
+    return Scene(picture.resized(shape), resize_labels(hints.labels, shape))

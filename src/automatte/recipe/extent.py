@@ -1,0 +1,88 @@
+"""Stage one: where the subject is, roughly, at a low resolution."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Doubles, Floats
+from automatte.numerics.resample import blur, resize
+from automatte.recipe.attempts import Attempt, attempt_all
+from automatte.recipe.walk import RandomWalk, stroke_cover
+from automatte.scene import Scene
+
+WALKS = (RandomWalk(6, 6.0), RandomWalk(8, 3.0), RandomWalk(11, 6.0))
+# Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
+EVEN_CHANCE = 0.42
+SEMANTIC_PULL = 0.4
+SEMANTIC_GAIN = 4.0
+SEMANTIC_RIDGE = 0.05
+SEMANTIC_ROUNDS = 2
+_MASK_PULL = 0.02
+
+
+class Extent(NamedTuple):
+    """A map that is above a half on the subject, and further from a half where it is surer."""
+
+    belief: Floats
+    attempts: list[Attempt]
+
+
+def from_strokes(scene: Scene, features: Floats | None) -> Extent:
+    """Fuse walks over superpixels of several sizes, guided by pretrained `features` if given."""
+    if features is None:
+        attempts = attempt_all(WALKS, "extent", scene, lambda walk: walk.solve(scene))
+        even = EVEN_CHANCE
+    else:
+        planes = resize(features, scene.picture.shape)
+        attempts = attempt_all(WALKS, "extent", scene, lambda walk: _guided(walk, scene, planes))
+        even = 0.5
+    chance = blur(sum(each.alpha for each in attempts) / np.float32(len(attempts)), 1)
+    return Extent(chance * (1 - even) / (chance * (1 - 2 * even) + even), attempts)
+
+
+def corrections(scene: Scene, mask: Floats) -> Floats:
+    """What to add to the mask, to spread each stroke that contradicts it over its region."""
+    walk = RandomWalk(spacing=6)
+    graph = walk.graph(scene.picture)
+    share = graph.means(mask)[:, 0]
+    pulls = _MASK_PULL * graph.area * share, _MASK_PULL * graph.area * (1 - share)
+    unmarked = Scene(scene.picture, np.full_like(scene.labels, UNKNOWN))
+    before, after = (walk.chances(each, *pulls, jumps=0) for each in (unmarked, scene))
+    added, removed = (after > 0.5) & (after > before + 0.2), (after < 0.5) & (after < before - 0.2)
+    change: Floats = (added.astype(np.float32) - removed)[graph.regions]
+    return change
+
+
+def contradicts(scene: Scene, mask: Floats) -> bool:
+    """Whether any stroke lies on the wrong side of the mask."""
+    kept, removed = mask[scene.labels == FOREGROUND], mask[scene.labels == BACKGROUND]
+    return bool((kept < 0.5).any() or (removed > 0.5).any())
+
+
+def _guided(walk: RandomWalk, scene: Scene, planes: Floats) -> Floats:
+    """Learn the subject from the features, walk with that opinion, and learn again."""
+    graph = walk.graph(scene.picture)
+    traits = np.column_stack([graph.means(planes), np.full(len(graph.area), 3.0)])
+    strokes = _balanced(*(stroke_cover(scene, graph) > 0))
+    examples = strokes
+    for _ in range(SEMANTIC_ROUNDS):
+        opinion = np.tanh(SEMANTIC_GAIN / 2 * _regress(traits, examples))
+        pull = SEMANTIC_PULL * graph.area * abs(opinion) / 2
+        chances = walk.chances(scene, pull * (1 + opinion), pull * (1 - opinion))
+        examples = strokes / 2 + _balanced((2 * chances - 1).clip(0), (1 - 2 * chances).clip(0))
+    return scene.pin(chances.astype(np.float32)[graph.regions])
+
+
+def _balanced(keep: Doubles, remove: Doubles) -> Doubles:
+    """Weights for the examples of each class, as two rows that sum to 1 each."""
+    return np.stack([weights / max(weights.sum(), 1e-9) for weights in (keep, remove)])
+
+
+def _regress(traits: Doubles, examples: Doubles) -> Doubles:
+    """Ridge regression towards 1 on the subject and -1 off it."""
+    keep, remove = examples / max(examples.sum(), 1e-9)
+    normal = np.einsum("i,ij,ik", keep + remove, traits, traits)
+    normal += SEMANTIC_RIDGE * np.eye(len(normal))
+    slopes = np.linalg.solve(normal, np.einsum("i,ij", keep - remove, traits))
+    fitted: Doubles = np.einsum("ij,j", traits, slopes)
+    return fitted

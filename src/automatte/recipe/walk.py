@@ -1,0 +1,77 @@
+"""A candidate for the subject's extent: a random walk from each superpixel to the strokes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from automatte.arrays import BACKGROUND, FOREGROUND, Doubles, Floats
+from automatte.features.region_graph import RegionGraph, lookalikes
+from automatte.methods.base import Method, parameter
+from automatte.numerics.random_walk import absorption
+from automatte.scene import Picture, Scene
+
+PIXELS = 160_000
+"""The picture size that distances here are meant for."""
+
+# How much each of `RegionGraph.borders`' cues holds a walk back.
+BORDER_CUES = (-0.6, 1.0, 0.8, 1.2, 0.8, -0.05)
+BORDER_STRENGTH = 1.1
+LOOKALIKE_STRENGTH = 1.0
+LIGHTNESS = 0.35
+PLACE = 0.04
+FRAME_PULL = 0.03
+_STROKE_PULL = 1e4
+
+
+@dataclass(frozen=True)
+class RandomWalk(Method):
+    """The chance that a walk reaches a keep stroke first.
+
+    The walk is slow to cross edges, and can jump between nearby regions that look alike.
+    """
+
+    name = "random-walk"
+
+    spacing: int = parameter(8, 2, 64, "The width of a superpixel")
+    texture: float = parameter(5.0, 0, 100, "How much texture counts in looking alike")
+
+    def solve(self, scene: Scene) -> Floats:
+        graph = self.graph(scene.picture)
+        chances = self.chances(scene, losses=FRAME_PULL * graph.on_frame)
+        return scene.pin(chances.astype(np.float32)[graph.regions])
+
+    def graph(self, picture: Picture) -> RegionGraph:
+        return picture.shared(RegionGraph, max(2, round(self.spacing * _smallness(picture))))
+
+    def chances(
+        self, scene: Scene, wins: Doubles | float = 0, losses: Doubles | float = 0, jumps: float = 1
+    ) -> Doubles:
+        """One chance for each region. Walks also end there at the rates `wins` and `losses`."""
+        graph = self.graph(scene.picture)
+        place = PLACE / _smallness(scene.picture)
+        borders, likes = graph.borders, graph.shared(lookalikes, LIGHTNESS, self.texture, place)
+        barriers = BORDER_STRENGTH * np.einsum("ij,j", borders.cues, BORDER_CUES)
+        weights = (
+            graph.border_lengths * np.exp(-barriers),
+            jumps * LOOKALIKE_STRENGTH * likes.cues**2,
+        )
+        # Squaring lets the fuller stroke win a region that both kinds touch.
+        keep, remove = _STROKE_PULL * stroke_cover(scene, graph) ** 2
+        return absorption(
+            np.concatenate([borders.first, likes.first]),
+            np.concatenate([borders.second, likes.second]),
+            np.concatenate(weights),
+            keep + wins,
+            remove + losses,
+        )
+
+
+def stroke_cover(scene: Scene, graph: RegionGraph) -> Doubles:
+    """How much of each region keep and remove strokes cover, as two rows."""
+    marks = np.stack([scene.labels == FOREGROUND, scene.labels == BACKGROUND], axis=2)
+    return graph.means(marks).T * graph.area
+
+
+def _smallness(picture: Picture) -> float:
+    return min(1, math.sqrt(math.prod(picture.shape) / PIXELS))
