@@ -2,6 +2,7 @@
 
 import dataclasses
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from automatte.errors import CancelledError
 from automatte.methods import METHODS, method_named
 from automatte.numerics.threads import cancellable
 from automatte.scene import Scene
+from automatte.search import search
 
 PAPER_GRID_LENGTHS = {"iterative-bp": 20, "closed-form": 36, "svm-bp": 529, "quantification": 396}
 
@@ -146,3 +148,19 @@ def test_work_can_be_called_off(kind, known):
     stop.set()
     with pytest.raises(CancelledError), cancellable(stop):
         kind().solve(Scene.of(known.image, known.strokes))
+
+
+def test_memory_does_not_grow_with_the_length_of_a_grid(request):
+    request.addfinalizer(lambda: automatte.set_threads(None))
+    request.addfinalizer(tracemalloc.stop)
+    automatte.set_threads(2)
+    large = scenes.furry(160, 200)
+    scene, settings = Scene.of(large.image, large.strokes), automatte.SvmBp.grid("paper")
+    search(scene, settings[-1:])
+    tracemalloc.start()
+    peaks = []
+    for length in (10, 80):
+        tracemalloc.reset_peak()
+        search(scene, settings[-length:])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+    assert peaks[1] < 1.5 * peaks[0]

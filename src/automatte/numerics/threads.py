@@ -68,14 +68,15 @@ def parallel_map(function: Callable[[Item], Value], items: Sequence[Item]) -> li
     failures: list[BaseException] = []
     failed = threading.Event()
     tasks = [partial(function, item) for item in items]
-    turns = enumerate(tasks)
+    # Not enumerate(tasks), which keeps the last task that it gave out.
+    turns = iter(range(len(tasks)))
 
     def drain() -> None:
         try:
             with cancellable(failed):
-                for index, task in turns:
+                for index in turns:
                     checkpoint()
-                    values[index] = task()
+                    values[index] = tasks[index]()
         except BaseException as failure:
             failures.append(failure)
             failed.set()
