@@ -1,16 +1,22 @@
 """How well each pixel is explained as a mixture of nearby foreground and background colours."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from automatte.arrays import Floats, Indices
+from automatte.arrays import Flags, Floats, Indices
+from automatte.numerics import lanes
 from automatte.numerics.kernel import inline, kernel
-from automatte.numerics.regions import Nearest
-from automatte.numerics.threads import parallel_ranges
+from automatte.numerics.lanes import WIDTH, Lanes
+from automatte.numerics.regions import Nearest, nearest
+from automatte.numerics.threads import parallel_map, parallel_ranges
 
+# The colour error that makes an explanation an eighth as likely, at black and what white adds.
+DARK_TOLERANCE = 0.004
+BRIGHT_TOLERANCE = 0.025
 _HALF_BRIGHTNESS = np.float32(0.5 / 3)
 _TURNS = 61
+_PIXELS_SHARING_SAMPLES = 4
 _PIXELS_PER_TASK = 1 << 13
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
@@ -35,42 +41,45 @@ class Evidence(NamedTuple):
         return mean, np.maximum(square - mean**2, 0), total
 
 
+def find_sources(solid: Flags, clear: Flags) -> tuple[Nearest, Nearest]:
+    """Index the pixels that samples may come from. Neither set may be empty."""
+    front, back = parallel_map(nearest, [solid, clear])
+    return front, back
+
+
 def weigh_mixtures(
     image: Floats,
     sources: tuple[Nearest, Nearest],
     ys: Indices,
     xs: Indices,
-    tolerance: tuple[float, float],
     count: int,
     radius: float,
 ) -> Evidence:
-    """Try every pair of a foreground and a background sample at the pixels (`ys`, `xs`).
+    """Try pairs of a foreground and a background sample at the pixels (`ys`, `xs`).
 
     Each class gives `count` samples. They lie on a spiral around the pixel, whose size is `radius`
-    plus the distance to that class, and move to the nearest pixel of the class. `tolerance` is the
-    squared colour error that makes an explanation an eighth as likely: a constant part, and a part
-    that grows with brightness.
+    plus the distance to that class, and move to the nearest pixel of the class.
     """
+    count = lanes.whole_lanes(count)
     angles = np.arange(count) * _GOLDEN_ANGLE + np.arange(_TURNS)[:, None]
     radii = np.geomspace(0.3, 3, count)
     spirals = np.stack([radii * np.sin(angles), radii * np.cos(angles)], axis=1, dtype=np.float32)
     out = np.empty((5, len(ys)), np.float32)
 
     def weigh(start: int, stop: int) -> None:
-        samples = np.empty((2, 3, count), np.float32)
-        settings = *tolerance, spirals, float(radius)
-        _weigh(start, stop, image, *sources[0], *sources[1], ys, xs, *settings, samples, out)
+        places = *sources[0], *sources[1], ys, xs
+        settings = (DARK_TOLERANCE**2, BRIGHT_TOLERANCE**2), spirals, float(radius)
+        fronts, backs = lanes.aligned_zeros(2, 3, count)
+        _weigh(start, stop, image, *places, *settings, fronts, backs, out)
 
     parallel_ranges(weigh, len(ys), _PIXELS_PER_TASK)
     return Evidence(*out)
 
 
 @inline
-def _soften_shading(
-    r: np.float32, g: np.float32, b: np.float32
-) -> tuple[np.float32, np.float32, np.float32]:
+def _soften_shading(r: float, g: float, b: float) -> tuple[float, float, float]:
     """Halve brightness against hue, since one surface varies most in brightness."""
-    shade = (r + g + b) * _HALF_BRIGHTNESS
+    shade: Any = (r + g + b) * _HALF_BRIGHTNESS
     return r - shade, g - shade, b - shade
 
 
@@ -89,10 +98,18 @@ def _gather(
 
 
 @inline
-def _likelihood(error: np.float32) -> np.float32:
+def _likelihood(error: Lanes, tolerance: float) -> Lanes:
     """Student's t, whose long tail forgives a colour that no sample has."""
-    closeness = np.float32(1) / (np.float32(1) + error)
+    closeness = tolerance / (tolerance + error)
     return closeness * closeness * closeness
+
+
+@inline
+def _offsets(samples: Floats, at: int, r: float, g: float, b: float) -> tuple[Lanes, Lanes, Lanes]:
+    """How far a run of samples lies from a colour."""
+    count = samples.shape[1]
+    reds, greens = lanes.load(samples, at), lanes.load(samples, count + at)
+    return reds - r, greens - g, lanes.load(samples, 2 * count + at) - b
 
 
 @kernel
@@ -100,49 +117,49 @@ def _weigh(
     start: int,
     stop: int,
     image: Floats,
-    front_index: Indices,
+    front_place: Indices,
     front_distance: Floats,
-    back_index: Indices,
+    back_place: Indices,
     back_distance: Floats,
     ys: Indices,
     xs: Indices,
-    dark_tolerance: float,
-    bright_tolerance: float,
+    tolerances: tuple[float, float],
     spirals: Floats,
     radius: float,
-    samples: Floats,
+    fronts: Floats,
+    backs: Floats,
     out: Floats,
 ) -> None:
-    fronts, backs, count = samples[0], samples[1], samples.shape[2]
-    zero, one = np.float32(0), np.float32(1)
+    count = fronts.shape[1]
+    zero, one = lanes.full(0), lanes.full(1)
     for pixel in range(start, stop):
         y, x = ys[pixel], xs[pixel]
-        # Pairs of pixels share their samples.
-        if pixel == start or x & 1 == 0 or xs[pixel - 1] != x - 1:
-            spiral = spirals[(y * 17 + (x >> 1) * 7) % _TURNS]
-            _gather(image, front_index, y, x, radius + front_distance[y, x], spiral, fronts)
-            _gather(image, back_index, y, x, radius + back_distance[y, x], spiral, backs)
+        if pixel == start or x % _PIXELS_SHARING_SAMPLES == 0 or xs[pixel - 1] != x - 1:
+            spiral = spirals[(y * 17 + x // _PIXELS_SHARING_SAMPLES * 7) % _TURNS]
+            _gather(image, front_place, y, x, radius + front_distance[y, x], spiral, fronts)
+            _gather(image, back_place, y, x, radius + back_distance[y, x], spiral, backs)
         r, g, b = _soften_shading(image[y, x, 0], image[y, x, 1], image[y, x, 2])
-        tolerance = np.float32(dark_tolerance + bright_tolerance * (r + g + b) * 2 / 3)
-        precision, floor = one / tolerance, tolerance * np.float32(0.01)
+        tolerance = tolerances[0] + tolerances[1] * (r + g + b) * 2 / 3
         solid = clear = mixed = first = second = zero
-        for i in range(count):
-            dr, dg, db = r - fronts[0, i], g - fronts[1, i], b - fronts[2, i]
-            solid += _likelihood((dr * dr + dg * dg + db * db) * precision)
-            back_r, back_g, back_b = backs[0, i], backs[1, i], backs[2, i]
-            cr, cg, cb = r - back_r, g - back_g, b - back_b
-            cc = cr * cr + cg * cg + cb * cb
-            clear += _likelihood(cc * precision)
-            for j in range(count):
-                dr, dg, db = fronts[0, j] - back_r, fronts[1, j] - back_g, fronts[2, j] - back_b
-                dd, cd = dr * dr + dg * dg + db * db + floor, cr * dr + cg * dg + cb * db
-                alpha = cd / dd
-                alpha = alpha if alpha > zero else zero
-                alpha = alpha if alpha < one else one
-                weight = _likelihood(abs(cc - alpha * (cd + cd - alpha * dd)) * precision)
-                mixed += weight
-                first += weight * alpha
-                second += weight * alpha * alpha
-        out[0, pixel], out[1, pixel], out[2, pixel] = solid / count, clear / count, mixed / count**2
-        out[3, pixel] = first / mixed
-        out[4, pixel] = max(second / mixed - (first / mixed) ** 2, zero)
+        for at in range(0, count, WIDTH):
+            dr, dg, db = _offsets(fronts, at, r, g, b)
+            solid = solid + _likelihood(dr * dr + dg * dg + db * db, tolerance)
+            dr, dg, db = _offsets(backs, at, r, g, b)
+            clear = clear + _likelihood(dr * dr + dg * dg + db * db, tolerance)
+            # Each run of foreground samples meets its own share of the background samples.
+            for back in range(at // WIDTH, count, count // WIDTH):
+                br, bg, bb = backs[0, back], backs[1, back], backs[2, back]
+                cr, cg, cb = r - br, g - bg, b - bb
+                dr, dg, db = _offsets(fronts, at, br, bg, bb)
+                span = dr * dr + dg * dg + db * db + 0.01 * tolerance
+                along = dr * cr + dg * cg + db * cb
+                alpha = lanes.minimum(lanes.maximum(along / span, zero), one)
+                error = cr * cr + cg * cg + cb * cb - alpha * (along + along - alpha * span)
+                weight = _likelihood(error, tolerance)
+                mixed, first = mixed + weight, first + weight * alpha
+                second = second + weight * alpha * alpha
+        total = lanes.total(mixed)
+        mean = lanes.total(first) / total
+        out[0, pixel], out[1, pixel] = lanes.total(solid) / count, lanes.total(clear) / count
+        out[2, pixel], out[3, pixel] = total / (count * WIDTH), mean
+        out[4, pixel] = max(lanes.total(second) / total - mean * mean, 0.0)

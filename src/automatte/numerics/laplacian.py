@@ -4,6 +4,7 @@ import numpy as np
 
 from automatte.arrays import Doubles, Flags, Floats, Indices
 from automatte.numerics.kernel import inline, kernel
+from automatte.numerics.regions import pixels_of
 from automatte.numerics.threads import parallel_ranges
 
 REACH = 2
@@ -20,7 +21,7 @@ class Laplacian:
     def __init__(self, image: Floats, unknown: Flags, epsilon: float) -> None:
         self.image = image
         self.unknown = unknown
-        self.ys, self.xs = (np.array(axis, np.int32) for axis in np.nonzero(unknown))
+        self.ys, self.xs = pixels_of(unknown)
         self.count = len(self.ys)
         self.weights = np.empty((self.count, 25), np.float32)
         self.diagonal = np.empty(self.count)

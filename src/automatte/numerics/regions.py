@@ -29,10 +29,16 @@ def erode(flags: Flags, radius: int = 1) -> Flags:
     return ~dilate(~flags, radius)
 
 
+def pixels_of(flags: Flags) -> tuple[Indices, Indices]:
+    """The rows and columns of the set pixels, in raster order."""
+    rows, columns = np.divmod(np.flatnonzero(flags).astype(np.int32), np.int32(flags.shape[1]))
+    return rows, columns
+
+
 class Nearest(NamedTuple):
     """For each pixel, the nearest one in a set: its flat index and its distance."""
 
-    index: Indices
+    place: Indices
     distance: Floats
 
 

@@ -1,9 +1,9 @@
 """The recipe's record of its candidates."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,8 @@ from automatte.arrays import Floats
 from automatte.judge.criteria import paper_scores
 from automatte.methods.base import Method
 from automatte.numerics.resample import resize
-from automatte.numerics.threads import parallel_map
 from automatte.scene import Picture, Scene
 from automatte.search import Trial
-
-Setting = TypeVar("Setting", bound=Method)
 
 
 class Attempt(NamedTuple):
@@ -33,14 +30,10 @@ class Attempt(NamedTuple):
         return Trial(self.method, scores, self.seconds, stage=self.stage, alpha=self.alpha)
 
 
-def attempt_all(
-    methods: Sequence[Setting], stage: str, scene: Scene, solve: Callable[[Setting], Floats]
-) -> list[Attempt]:
-    """Solve with each method, side by side."""
-
-    def attempt(method: Setting) -> Attempt:
-        started = time.perf_counter()
-        alpha = solve(method)
-        return Attempt(method, stage, scene.picture, alpha, time.perf_counter() - started)
-
-    return parallel_map(attempt, methods)
+def attempt(
+    method: Method, stage: str, scene: Scene, solve: Callable[..., Floats], *arguments: object
+) -> Attempt:
+    """Time `solve(scene, *arguments)`."""
+    started = time.perf_counter()
+    alpha = solve(scene, *arguments)
+    return Attempt(method, stage, scene.picture, alpha, time.perf_counter() - started)

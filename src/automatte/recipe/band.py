@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
-from automatte.numerics.regions import dilate, erode
+from automatte.features.mixtures import find_sources, weigh_mixtures
+from automatte.numerics.regions import dilate, erode, pixels_of
 from automatte.numerics.resample import blur
 from automatte.numerics.threads import parallel_ranges
-from automatte.recipe.mixture import Prior, find_sources, sample
+from automatte.recipe.mixture import Prior
 from automatte.scene import Scene
 
 
@@ -21,10 +22,12 @@ class Trust(NamedTuple):
     """The most that it adds to the log odds of a pixel's class."""
     pull: float
     """The weight that draws the final matte towards it."""
+    variance: float
+    """Colour evidence with this variance counts half against it."""
 
 
-MASK = Trust(slack=3, odds=2.0, pull=2e-3)
-EXTENT = Trust(slack=3, odds=1.0, pull=1e-4)
+MASK = Trust(slack=3, odds=2.0, pull=2e-3, variance=0.05)
+EXTENT = Trust(slack=3, odds=1.0, pull=1e-4, variance=0.05)
 
 UNSURE_BELIEF = 0.1
 SEARCHED_DEPTH = 36
@@ -35,6 +38,8 @@ PURE_ODDS = 10.0
 GAP_INSIDE = 0.08
 GAP_OUTSIDE = 0.06
 GROWTH = 3
+_PLAINLY_SOLID = 0.95
+_PLAINLY_CLEAR = 0.08
 _SAMPLES = 16
 _PIXELS_PER_TASK = 1 << 15
 
@@ -48,6 +53,12 @@ def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Sce
     """Open a band around an extent, and wherever the candidates left it undecided."""
     unsure = abs(belief - 0.5) < UNSURE_BELIEF
     return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, soft, EXTENT)
+
+
+def around_veil(scene: Scene, alpha: Floats) -> Scene:
+    """Leave unknown all of a translucent subject that is not plainly solid or clear."""
+    plain = labels_from(erode(alpha > _PLAINLY_SOLID, 2), erode(alpha < _PLAINLY_CLEAR, 2))
+    return Scene(scene.picture, np.where(scene.labels == UNKNOWN, plain, scene.labels))
 
 
 def _open_band(
@@ -65,15 +76,17 @@ def _open_band(
     sure = marked | ((depth > SOURCE_DEPTH) & ~unsure)
     sure |= _spines(inside, sure, depth) | _spines(~inside, sure, depth)
     sources = find_sources(sure & inside, sure & ~inside)
-    ys, xs = (np.array(axis, np.int32) for axis in np.nonzero((depth < SEARCHED_DEPTH) & ~marked))
+    ys, xs = pixels_of((depth < SEARCHED_DEPTH) & ~marked)
     gaps = np.zeros_like(rough)
 
     def measure_gaps(start: int, stop: int) -> None:
         at = ys[start:stop], xs[start:stop]
-        evidence = sample(scene.picture, sources, *at, _SAMPLES, SOURCE_RADIUS)
+        evidence = weigh_mixtures(scene.image, sources, *at, _SAMPLES, SOURCE_RADIUS)
         lean = np.tanh(np.where(inside[at], depth[at], -depth[at]) / DEPTH_OF_TRUST)
         odds = np.exp(trust.odds * lean)
-        gaps[at] = abs(evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)[0] - inside[at])
+        alpha, variance, _ = evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)
+        # Colours that could be either class contradict nothing.
+        gaps[at] = abs(alpha - inside[at]) / (1 + variance / np.float32(trust.variance))
 
     parallel_ranges(measure_gaps, len(ys), _PIXELS_PER_TASK)
     gaps = blur(gaps, 1)

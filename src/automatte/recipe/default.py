@@ -15,6 +15,7 @@ from automatte.recipe.attempts import Attempt
 from automatte.recipe.edge import matte_band
 from automatte.recipe.mixture import Prior
 from automatte.recipe.scale import WORKING_PIXELS
+from automatte.recipe.translucency import is_translucent, try_closed_form
 from automatte.scene import Picture, Scene
 
 # Hints that leave more than this share unknown do not say where the subject ends.
@@ -35,8 +36,13 @@ class Draft(NamedTuple):
 
     def uncertainty(self) -> Floats:
         """Where the candidates disagree, with each other or between solid and clear."""
-        first, second = (each.alpha for each in self.edges)
-        doubt = blur(2 * abs(first - second) + np.minimum(self.alpha, 1 - self.alpha) / 4, 2)
+        first, second, third = (each.alpha for each in self.edges)
+        doubt = blur(
+            abs(first - second)
+            + abs(second - third) / 2
+            + np.minimum(self.alpha, 1 - self.alpha) / 4,
+            2,
+        )
         if self.extent:
             belief = resize(self.extent.belief, self.scene.picture.shape)
             doubt += (1 - abs(2 * belief - 1)) ** 4 / 2
@@ -57,8 +63,15 @@ def draft(
         trimap, prior = trimap_from_mask(picture, hints)
     elif np.count_nonzero(hints.labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP * hints.labels.size:
         progress("Finding the subject", 0.1)
-        found = extent.from_strokes(_overview(picture, hints), features() if features else None)
-        trimap, prior = band.around_extent(scene, resize(found.belief, hints.shape), hints.soft)
+        overview = _overview(picture, hints)
+        veil = try_closed_form(overview)
+        if is_translucent(veil):
+            found = extent.Extent(veil.alpha, [veil])
+            trimap = band.around_veil(scene, resize(veil.alpha, hints.shape))
+        else:
+            found = extent.from_strokes(overview, features() if features else None)
+            found.attempts.append(veil)
+            trimap, prior = band.around_extent(scene, resize(found.belief, hints.shape), hints.soft)
     progress("Matting the edge", 0.4)
     return Draft(scene, *matte_band(trimap, prior), found)
 

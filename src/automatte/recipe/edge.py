@@ -1,32 +1,50 @@
-"""Stage three: matte the band."""
+"""Stage three: matte the band with three candidates, and fuse them region by region."""
 
 import numpy as np
 
 from automatte.arrays import Floats
 from automatte.numerics.resample import blur
-from automatte.recipe.attempts import Attempt, attempt_all
+from automatte.numerics.threads import parallel_map
+from automatte.recipe.attempts import Attempt, attempt
 from automatte.recipe.mixture import ColourMixture, Prior
 from automatte.scene import Scene
 
-FIRST = ColourMixture(rounds=1, strength=3e-5)
-SECOND = ColourMixture(rounds=2, strength=1e-5, samples=48)
-FIRST_SHARE = 0.3
-FLOOR = 0.045
-CEILING = 0.045
-STRAND = 0.02
+SAMPLED = ColourMixture(rounds=1, strength=3e-5, samples=48)
+RESAMPLED = ColourMixture(rounds=2, strength=1e-5, samples=64)
+SMOOTH = ColourMixture(strength=1e-7, samples=16)
+RESAMPLED_SHARE = 0.55
+SMOOTH_SHARE = 0.5
+FLOOR = 0.035
+CEILING = 0.06
+_STRAND = 0.02
+_FOG_REACH = 8
 
 
 def matte_band(scene: Scene, prior: Prior | None) -> tuple[Floats, list[Attempt]]:
     """Return the fused matte, with its haze still on, and the candidates."""
-    (first,) = attempt_all([FIRST], "edge", scene, lambda each: each.improve(scene, None, prior))
-    (second,) = attempt_all(
-        [SECOND], "edge", scene, lambda each: each.improve(scene, first.alpha, prior)
-    )
-    return second.alpha + np.float32(FIRST_SHARE) * (first.alpha - second.alpha), [first, second]
+
+    def in_turn(methods: list[ColourMixture]) -> list[Attempt]:
+        attempts: list[Attempt] = []
+        for method in methods:
+            last = attempts[-1].alpha if attempts else None
+            attempts.append(attempt(method, "edge", scene, method.improve, last, prior))
+        return attempts
+
+    (sampled, resampled), (smooth,) = parallel_map(in_turn, [[SAMPLED, RESAMPLED], [SMOOTH]])
+    alpha = _blend(sampled.alpha, resampled.alpha, RESAMPLED_SHARE)
+    # Samples favour solid and clear, which is wrong where a broad region is translucent.
+    fog = blur(4 * smooth.alpha * (1 - smooth.alpha), _FOG_REACH)
+    return _blend(alpha, smooth.alpha, SMOOTH_SHARE * fog), [sampled, resampled, smooth]
 
 
 def clear_haze(scene: Scene, alpha: Floats) -> Floats:
     """Make nearly solid parts exactly 1 and nearly clear parts exactly 0, sparing faint strands."""
-    strands = np.maximum(alpha - blur(alpha, 2), 0)
-    floor = np.float32(FLOOR) / (1 + strands / np.float32(STRAND))
-    return scene.pin((alpha - floor) / (1 - np.float32(CEILING) - floor))
+    floor = FLOOR / (1 + np.maximum(alpha - blur(alpha, 2), 0) / _STRAND)
+    return scene.pin((alpha - floor) / (1 - CEILING - floor))
+
+
+def _blend(base: Floats, other: Floats, share: Floats | float) -> Floats:
+    blended: Floats = other - base
+    blended *= share
+    blended += base
+    return blended

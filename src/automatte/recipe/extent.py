@@ -1,22 +1,27 @@
 """Stage one: where the subject is, roughly, at a low resolution."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Doubles, Floats
 from automatte.numerics.resample import blur, resize
-from automatte.recipe.attempts import Attempt, attempt_all
+from automatte.numerics.threads import parallel_map
+from automatte.recipe.attempts import Attempt, attempt
 from automatte.recipe.walk import RandomWalk, stroke_cover
 from automatte.scene import Scene
 
 WALKS = (RandomWalk(6, 6.0), RandomWalk(8, 3.0), RandomWalk(11, 6.0))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
 EVEN_CHANCE = 0.42
+SEMANTIC_EVEN_CHANCE = 0.5
 SEMANTIC_PULL = 0.4
 SEMANTIC_GAIN = 4.0
 SEMANTIC_RIDGE = 0.05
 SEMANTIC_ROUNDS = 2
+SURE_ISLAND = 0.15
+SURE_HOLE = 0.1
 _MASK_PULL = 0.02
 
 
@@ -29,15 +34,30 @@ class Extent(NamedTuple):
 
 def from_strokes(scene: Scene, features: Floats | None) -> Extent:
     """Fuse walks over superpixels of several sizes, guided by pretrained `features` if given."""
-    if features is None:
-        attempts = attempt_all(WALKS, "extent", scene, lambda walk: walk.solve(scene))
-        even = EVEN_CHANCE
-    else:
-        planes = resize(features, scene.picture.shape)
-        attempts = attempt_all(WALKS, "extent", scene, lambda walk: _guided(walk, scene, planes))
-        even = 0.5
-    chance = blur(sum(each.alpha for each in attempts) / np.float32(len(attempts)), 1)
-    return Extent(chance * (1 - even) / (chance * (1 - 2 * even) + even), attempts)
+    planes = None if features is None else resize(features, scene.picture.shape)
+
+    def try_walk(walk: RandomWalk) -> Attempt:
+        solve = walk.solve if planes is None else partial(_guided, walk, planes)
+        return attempt(walk, "extent", scene, solve)
+
+    attempts = parallel_map(try_walk, WALKS)
+    chance = blur(np.mean([each.alpha for each in attempts], axis=0), 1)
+    even = EVEN_CHANCE if planes is None else SEMANTIC_EVEN_CHANCE
+    belief = chance * (1 - even) / (chance * (1 - 2 * even) + even)
+    return Extent(_without_strays(belief, scene), attempts)
+
+
+def _without_strays(belief: Floats, scene: Scene) -> Floats:
+    """Overrule islands and holes that hold no stroke, unless the walks are sure of them."""
+    from scipy import ndimage
+
+    for sign, mark, least in ((1, FOREGROUND, SURE_ISLAND), (-1, BACKGROUND, SURE_HOLE)):
+        support = sign * (belief - np.float32(0.5))
+        parts, count = ndimage.label(support > 0, np.ones((3, 3)))
+        sure = np.bincount(parts.ravel(), support.ravel() - least, count + 1) > 0
+        sure[parts[scene.labels == mark]] = sure[0] = True
+        belief = np.where(sure[parts], belief, np.float32(0.5 - sign * 0.25))
+    return belief
 
 
 def corrections(scene: Scene, mask: Floats) -> Floats:
@@ -59,7 +79,7 @@ def contradicts(scene: Scene, mask: Floats) -> bool:
     return bool((kept < 0.5).any() or (removed > 0.5).any())
 
 
-def _guided(walk: RandomWalk, scene: Scene, planes: Floats) -> Floats:
+def _guided(walk: RandomWalk, planes: Floats, scene: Scene) -> Floats:
     """Learn the subject from the features, walk with that opinion, and learn again."""
     graph = walk.graph(scene.picture)
     traits = np.column_stack([graph.means(planes), np.full(len(graph.area), 3.0)])

@@ -5,27 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Indices
-from automatte.features.mixtures import Evidence, weigh_mixtures
-from automatte.features.noise import noise_variance
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Indices
+from automatte.features.mixtures import find_sources, weigh_mixtures
 from automatte.methods.base import Method, parameter
-from automatte.numerics.regions import Nearest, erode, has_both_classes, nearest
-from automatte.numerics.threads import parallel_map
+from automatte.numerics.regions import Nearest, erode, has_both_classes
 from automatte.numerics.tiles import solve_in_tiles
-from automatte.scene import Picture, Scene
+from automatte.scene import Scene
 
 EPSILON = 3e-8
-EPSILON_PER_NOISE = 1e-3
-DARK_TOLERANCE = 0.004**2
-BRIGHT_TOLERANCE = 0.025**2
-TOLERANCE_PER_NOISE = 3.0
 SOLID_ODDS = 30.0
-CLEAR_ODDS = 20.0
+CLEAR_ODDS = 15.0
 LEAST_VARIANCE = 2e-4
 HALF_TRUSTED_LIKELIHOOD = 0.03
-SOURCE_PURITY = 0.15
+SOURCE_PURITY = 0.22
 SOURCE_DEPTH = 2
-RADIUS = 6.0
+RADIUS = 10.0
 
 
 class Prior(NamedTuple):
@@ -62,14 +56,10 @@ class ColourMixture(Method):
         start = scene.pin(scene.labels / np.float32(FOREGROUND) if last is None else last)
         if not has_both_classes(scene.labels):
             return scene.pin(np.full_like(start, scene.labels.max() == FOREGROUND))
-        solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
-        if last is not None:
-            solid |= erode(last > 1 - SOURCE_PURITY, round(SOURCE_DEPTH * scale))
-            clear |= erode(last < SOURCE_PURITY, round(SOURCE_DEPTH * scale))
-        sources = find_sources(solid, clear)
+        sources = _sources(scene, last, round(SOURCE_DEPTH * scale))
 
         def data_term(ys: Indices, xs: Indices) -> tuple[Floats, Floats]:
-            evidence = sample(scene.picture, sources, ys, xs, self.samples, RADIUS * scale)
+            evidence = weigh_mixtures(scene.image, sources, ys, xs, self.samples, RADIUS * scale)
             target, variance, likelihood = evidence.posterior(SOLID_ODDS, CLEAR_ODDS)
             trust = likelihood / (likelihood + HALF_TRUSTED_LIKELIHOOD)
             weight = self.strength * trust / (variance + LEAST_VARIANCE) + 1e-7
@@ -78,24 +68,13 @@ class ColourMixture(Method):
             pull = prior.weight[ys, xs]
             return weight + pull, (weight * target + pull * prior.alpha[ys, xs]) / (weight + pull)
 
-        epsilon = EPSILON + EPSILON_PER_NOISE * scene.picture.shared(noise_variance)
         unknown = scene.labels == UNKNOWN
-        return scene.pin(solve_in_tiles(scene.image, unknown, start, epsilon, data_term))
+        return scene.pin(solve_in_tiles(scene.image, unknown, start, EPSILON, data_term))
 
 
-def find_sources(solid: Flags, clear: Flags) -> tuple[Nearest, Nearest]:
-    front, back = parallel_map(nearest, [solid, clear])
-    return front, back
-
-
-def sample(
-    picture: Picture,
-    sources: tuple[Nearest, Nearest],
-    ys: Indices,
-    xs: Indices,
-    count: int,
-    radius: float,
-) -> Evidence:
-    """Weigh colour mixtures, with a tolerance that allows for the picture's noise."""
-    dark = DARK_TOLERANCE + TOLERANCE_PER_NOISE * picture.shared(noise_variance)
-    return weigh_mixtures(picture.image, sources, ys, xs, (dark, BRIGHT_TOLERANCE), count, radius)
+def _sources(scene: Scene, last: Floats | None, depth: int) -> tuple[Nearest, Nearest]:
+    solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
+    if last is not None:
+        solid |= erode(last > 1 - SOURCE_PURITY, depth)
+        clear |= erode(last < SOURCE_PURITY, depth)
+    return find_sources(solid, clear)
