@@ -1,9 +1,13 @@
 """Names for the kinds of array that pass between modules. All are C-contiguous."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+# NumPy's stubs widen float32 arithmetic to float64, though NumPy itself does not.
+Floats = NDArray[np.floating[Any]]
+"""Always float32."""
 Doubles = NDArray[np.float64]
 Indices = NDArray[np.int32]
 Flags = NDArray[np.bool_]

@@ -97,11 +97,12 @@ class Workbench:
     def preview(self, hints: Hints, *, semantic: Semantic = False) -> Floats:
         """A quick, small matte. `hints` may be of any size that has the photo's aspect."""
         shape = shape_within(self.picture.shape, _PREVIEW_PIXELS)
-        return self._reference(hints, shape, semantic)
+        return self._draft(hints, shape, semantic).matte()
 
     def judge(self, hints: Hints, shape: tuple[int, int], semantic: Semantic = False) -> Judge:
         """The default judge of mattes of `shape`."""
-        return Judge(self.picture.resized(shape), self._reference(hints, shape, semantic))
+        drafted = self._draft(hints, shape, semantic)
+        return Judge(drafted.scene.picture, drafted.matte(), drafted.uncertainty())
 
     def search_shape(self, hints: Hints) -> tuple[int, int]:
         return shape_within(working_shape(hints), MOST_PIXELS_SEARCHED)
@@ -152,10 +153,6 @@ class Workbench:
             return self.picture.shared(pretrained.patch_features, model)
 
         return draft(self.picture, resize_hints(hints, shape), features if semantic else None, tell)
-
-    def _reference(self, hints: Hints, shape: tuple[int, int], semantic: Semantic) -> Floats:
-        drafted = self._draft(hints, shape, semantic)
-        return clear_haze(drafted.scene, drafted.alpha)
 
     def _scene_for_methods(self, hints: Hints, shape: tuple[int, int]) -> Scene:
         """Methods take labels alone, so a mask first becomes a trimap."""

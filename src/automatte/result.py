@@ -71,7 +71,7 @@ class Result:
         check_output(
             path,
             transparent=background is None,
-            inputs=[self.photo.path, *self.hints.sources, backdrop and backdrop.path],
+            inputs=[self.photo.path, *self.hints.sources, backdrop.path if backdrop else None],
             force=force,
             keep_metadata=keep_metadata,
         )

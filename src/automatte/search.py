@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -65,9 +64,10 @@ def best_first(trials: Iterable[Trial], criterion: str) -> list[Trial]:
 
 def list_candidates(method: Candidate | Iterable[Candidate]) -> list[Candidate]:
     """Check what the caller gave as `method`."""
-    many = isinstance(method, Iterable) and not isinstance(method, str)
-    candidates = list(method) if many else [method]  # type: ignore[arg-type, list-item]
+    candidates = [*method] if isinstance(method, Iterable) else [method]
     wanted = "Give a method such as ClosedForm(), a function (image, trimap), or a list of them."
+    if isinstance(method, str):
+        raise InputError(f"method is the text {method!r}. {wanted}")
     if not candidates:
         raise InputError(f"method is an empty list. {wanted}")
     for candidate in candidates:
@@ -109,51 +109,32 @@ def search(
     distinct = list(first_equal.values())
     history = _History(distinct, progress)
 
-    def attempt(batch: list[int]) -> None:
-        started = time.perf_counter()
+    def attempt(index: int) -> None:
+        candidate, started = candidates[index], time.perf_counter()
         try:
-            mattes = _solve_batch([candidates[index] for index in batch], scene)
+            alpha = solve(candidate, scene)
         except CancelledError:
             raise
         except Exception as failure:
-            for index in batch:
-                history.add_failure(
-                    index, candidates[index], time.perf_counter() - started, failure
-                )
+            history.add_failure(index, candidate, time.perf_counter() - started, failure)
             return
-        seconds = (time.perf_counter() - started) / len(batch)
-        for index, alpha in zip(batch, mattes, strict=True):
-            checkpoint()
-            scores = paper_scores(scene.picture, alpha)
-            if judge:
-                scores = replace(scores, auto=judge(alpha, scores))
-            history.add(index, Trial(candidates[index], scores, seconds), alpha)
+        seconds, scores = time.perf_counter() - started, paper_scores(scene.picture, alpha)
+        if judge:
+            scores = replace(scores, auto=judge(alpha, scores))
+        history.add(index, Trial(candidate, scores, seconds), alpha)
 
-    methods = [index for index in distinct if isinstance(candidates[index], Method)]
-    parallel_map(attempt, _batches(methods, candidates))
+    parallel_map(attempt, [index for index in distinct if isinstance(candidates[index], Method)])
     # A user's function need not be safe to call from several threads.
-    for index in sorted({*distinct} - {*methods}):
-        attempt([index])
+    for index in distinct:
+        if not isinstance(candidates[index], Method):
+            checkpoint()
+            attempt(index)
 
     trials = history.trials()
     return [
         replace(trials[twin], method=candidate, seconds=trials[twin].seconds * (twin == index))
         for index, (candidate, twin) in enumerate(zip(candidates, twins, strict=True))
     ]
-
-
-def _batches(indices: list[int], candidates: Sequence[Candidate]) -> list[list[int]]:
-    batches = []
-    for kind, run in groupby(indices, lambda index: type(candidates[index])):
-        members, lanes = list(run), getattr(kind, "lanes", 1)
-        batches += [members[start : start + lanes] for start in range(0, len(members), lanes)]
-    return batches
-
-
-def _solve_batch(batch: list[Candidate], scene: Scene) -> list[Floats]:
-    if isinstance(batch[0], Method):
-        return batch[0].solve_many(batch, scene)  # type: ignore[arg-type]
-    return [solve(batch[0], scene)]
 
 
 class _History:
@@ -171,10 +152,7 @@ class _History:
         with self._lock:
             self._trials[index], self._mattes[index] = trial, alpha
             held = sorted(self._mattes)
-            winners = {
-                max(held, key=lambda other: merit(self._trials[other].scores, criterion))
-                for criterion in CRITERIA
-            }
+            winners = {self._best(held, criterion) for criterion in CRITERIA}
             for loser in {*held} - winners - self._examples:
                 del self._mattes[loser]
             self._progress(len(self._trials) / self._total)
@@ -185,6 +163,9 @@ class _History:
             if self._first_failure is None or index < self._first_failure[0]:
                 self._first_failure = index, cause
             self._progress(len(self._trials) / self._total)
+
+    def _best(self, indices: list[int], criterion: str) -> int:
+        return max(indices, key=lambda index: merit(self._trials[index].scores, criterion))
 
     def trials(self) -> dict[int, Trial]:
         if self._first_failure and not self._mattes:

@@ -13,7 +13,7 @@ from automatte.editor.recent import Recent
 from automatte.editor.refusals import IncompleteError
 from automatte.editor.strokes import BRUSHES, Marks
 from automatte.files import Photo
-from automatte.hints import Hints, read_hints
+from automatte.hints import Hints, read_hints, read_partial_strokes
 from automatte.job import Progress, Workbench
 from automatte.numerics.resample import resize, shape_within
 from automatte.result import Result
@@ -106,10 +106,7 @@ class Easel:
 
     def _read_start(self, kind: str, upload: Upload, data: bytes) -> _Start:
         if kind == "strokes":
-            # Strokes of one class are accepted beside a mask, and more can be painted here.
-            any_mask = np.zeros(self.photo.shape, bool)
-            any_mask[0, 0] = True
-            hints, mask = read_hints(self.photo, strokes=data, mask=any_mask), None
+            hints, mask = read_partial_strokes(self.photo, data), None
         elif kind == "trimap":
             hints, mask = read_hints(self.photo, trimap=data), None
         else:

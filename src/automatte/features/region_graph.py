@@ -1,11 +1,11 @@
 """A picture as a graph of superpixels, linked to their neighbours and to their lookalikes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from automatte.arrays import Doubles, Flags, Floats
+from automatte.arrays import Doubles, Floats
 from automatte.numerics.resample import blur
 from automatte.numerics.superpixels import superpixels
 from automatte.scene import Picture, SharedWork
@@ -59,13 +59,13 @@ class RegionGraph(SharedWork):
         self.colour, self.texture = self.means(pixels.colour), self.means(pixels.texture)
         variance = self.means(pixels.colour**2) - self.colour**2
         self.roughness: Doubles = np.log(np.sqrt(variance.clip(0)) + 0.5)
-        self.place = self.means(np.stack(np.indices(picture.shape), axis=2))
+        self.place = self.means(np.moveaxis(np.indices(picture.shape), 0, 2))
         self.on_frame = np.zeros(len(self.area), bool)
         self.on_frame[np.concatenate([*self.regions[[0, -1]], *self.regions.T[[0, -1]]])] = True
         self.borders, lengths = self._find_borders(pixels.colour)
         self.border_lengths: Doubles = lengths / spacing
 
-    def means(self, picture: Floats | Flags | Nodes) -> Doubles:
+    def means(self, picture: NDArray[Any]) -> Doubles:
         """Average an (H, W, C) picture over each region."""
         planes = picture.reshape(len(self._flat), -1).T
         return np.stack([np.bincount(self._flat, plane) / self._sizes for plane in planes], axis=1)

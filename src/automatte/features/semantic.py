@@ -15,7 +15,7 @@ from automatte.scene import Picture
 
 DEFAULT_MODEL = "facebook/dinov2-small"
 PATCHES = 2200
-COMPONENTS = 12
+COMPONENTS = 8
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 _loading = threading.Lock()

@@ -2,6 +2,6 @@
 
 from automatte.hints.model import Hints
 from automatte.hints.palette import StrokeColours
-from automatte.hints.reading import read_hints
+from automatte.hints.reading import read_hints, read_partial_strokes
 
-__all__ = ["Hints", "StrokeColours", "read_hints"]
+__all__ = ["Hints", "StrokeColours", "read_hints", "read_partial_strokes"]

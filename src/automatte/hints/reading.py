@@ -53,6 +53,13 @@ def read_hints(
     return Hints(labels, rough, soft, sources)
 
 
+def read_partial_strokes(photo: Photo, strokes: ImageSource) -> Hints:
+    """Read strokes that may still lack a class, for an editor to carry on from."""
+    raster = _aligned(as_raster(strokes, "strokes"), photo, any_scale=False)
+    marks = read_strokes(raster, photo, read_palettes(None))
+    return Hints(marks.labels, soft=marks.soft)
+
+
 _TRIMAP_ADVICE = "A trimap is white on the subject, black on the background and grey in between."
 
 

@@ -13,22 +13,26 @@ from automatte.judge.scores import Scores
 from automatte.scene import Picture
 
 CUES = ("distance", "fog", "unsupported edges", "cc", "mi")
-WEIGHTS = (1.0, 0.1, 0.0, 0.0, 0.0)
+WEIGHTS = (1.0, 0.02, 0.0, -0.05, 0.0)
 OFFSET = 0.0
 _NEGLIGIBLE = 2e-3
 
 
 class Judge:
-    """Judges mattes of a picture, given a `reference` that fuses independent opinions of it."""
+    """Judges mattes of a picture, given a `reference` that fuses independent opinions of it.
 
-    def __init__(self, picture: Picture, reference: Floats) -> None:
+    The reference counts for less wherever its `uncertainty` says that those opinions differ.
+    """
+
+    def __init__(self, picture: Picture, reference: Floats, uncertainty: Floats) -> None:
+        self._trust = (1 - uncertainty) ** 4
         self._flatness = picture.shared(_flatness)
         self._reference = reference
 
     def cues(self, alpha: Floats, scores: Scores) -> Doubles:
         """One number for each of `CUES`."""
         amounts = [
-            np.abs(alpha - self._reference),
+            np.abs(alpha - self._reference) * self._trust,
             np.minimum(alpha, 1 - alpha),
             _steps(alpha) * self._flatness,
         ]

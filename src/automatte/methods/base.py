@@ -1,7 +1,6 @@
 """What every matting method has: checked parameters, grids of them, and a way to solve."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -21,20 +20,19 @@ class Method(ABC):
     """A matting algorithm at one setting of its parameters."""
 
     name: ClassVar[str]
-    lanes: ClassVar[int] = 1
-    """How many settings a search hands to `solve_many` at once."""
 
     def __post_init__(self) -> None:
         for declared in fields(self):
             value, whole = getattr(self, declared.name), isinstance(declared.default, int)
             low, high = declared.metadata["low"], declared.metadata["high"]
-            if not (isinstance(value, Integral if whole else Real) and low <= value <= high):
+            is_number = isinstance(value, Integral if whole else Real)
+            if not (is_number and low <= value <= high):
                 raise InputError(
                     f"{self.name}: {declared.name} is {value!r}. "
                     f"Give a {'whole ' * whole}number from {low:g} to {high:g}."
                 )
             # One type for each parameter, so that kernels compile once.
-            object.__setattr__(self, declared.name, int(value) if whole else float(value))
+            object.__setattr__(self, declared.name, (int if whole else float)(value))
 
     @classmethod
     def grid(cls, name: str = "default", /, **pinned: float) -> list[Self]:
@@ -64,8 +62,3 @@ class Method(ABC):
     @abstractmethod
     def solve(self, scene: Scene) -> Floats:
         """Return a float32 (H, W) matte in 0..1 in which marked pixels keep their value."""
-
-    @classmethod
-    def solve_many(cls, settings: Sequence[Self], scene: Scene) -> list[Floats]:
-        """Return what `solve` gives for each of at most `lanes` settings."""
-        return [setting.solve(scene) for setting in settings]

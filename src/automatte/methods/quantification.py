@@ -5,7 +5,7 @@ from itertools import product
 from typing import Self
 
 from automatte.arrays import Floats
-from automatte.errors import InputError
+from automatte.features.neighbourhood import check_size
 from automatte.features.svm import affinity
 from automatte.methods._coarse_to_fine import coarse_to_fine, halve
 from automatte.methods.base import Method, parameter
@@ -22,15 +22,14 @@ class Quantification(Method):
     name = "quantification"
 
     epsilon: float = parameter(1e-5, 1e-9, 1, "Higher is smoother, and ignores noise")
-    levels: int = parameter(4, 1, 12, "Scales solved in turn, counting the original")
-    threshold: float = parameter(0.05, 0, 0.49, "Alpha this near 0 or 1 is fixed for finer scales")
-    neighbourhood: int = parameter(9, 1, 9, "Pixels that the SVM sees: 1, 5 or 9")
+    levels: int = parameter(5, 1, 12, "Scales solved in turn, counting the original")
+    threshold: float = parameter(0.2, 0, 0.49, "Alpha this near 0 or 1 is fixed for finer scales")
+    neighbourhood: int = parameter(1, 1, 9, "Pixels that the SVM sees: 1, 5 or 9")
     discrimination: float = parameter(1e-3, 0, 100, "The weight of the SVM's opinion (lambda)")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.neighbourhood not in (1, 5, 9):
-            raise InputError(f"{self.name}: neighbourhood is {self.neighbourhood}. Give 1, 5 or 9.")
+        check_size(self.neighbourhood, self.name)
 
     @classmethod
     def grids(cls) -> dict[str, list[Self]]:

@@ -1,7 +1,8 @@
 """The decorator behind every compiled loop.
 
 Kernels are serial and release the interpreter lock; `threads` runs them side by side. A kernel
-may call only kernels of its own file, because Numba's cache misses edits to other files.
+may call only its own file's helpers, `lanes` and `blocks`, because Numba's cache
+misses edits to other files.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,11 +25,10 @@ _OPTIONS = {
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
-    compiled = numba.njit(**_OPTIONS)(function)
     # With no writable folder each process compiles afresh, which `announce_compiling` reports.
     with suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast("Function", compiled)
+        return cast("Function", numba.njit(cache=True, **_OPTIONS)(function))
+    return cast("Function", numba.njit(**_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

@@ -120,16 +120,15 @@ def _assemble(
                 for dy in range(3):
                     for dx in range(3):
                         v, u = _inside(wy + dy - 1, height), _inside(wx + dx - 1, width)
-                        tap = np.uint32((v - y + REACH) * 5 + u - x + REACH)
-                        row[tap] -= repeats * (
+                        at = np.uint32((v - y + REACH) * 5 + u - x + REACH)
+                        row[at] -= repeats * (
                             offset + r * image[v, u, 0] + g * image[v, u, 1] + b * image[v, u, 2]
                         )
         row[12] = total = size = 0.0
         for tap in range(25):
-            weight = np.float32(row[tap])
-            weights[pixel, tap] = weight
-            total += weight
-            size += abs(weight)
+            weights[pixel, tap] = row[tap]
+            total += weights[pixel, tap]
+            size += abs(weights[pixel, tap])
         diagonal[pixel], spread[pixel] = -total, size
 
 

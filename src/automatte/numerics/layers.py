@@ -74,9 +74,9 @@ def _relax(moments: Floats, coarser: Floats, layers: Floats) -> None:
     """Start from the coarser level, then sweep forwards and backwards."""
     height, width, _ = layers.shape
     for y in range(height):
-        for x in range(width):
+        for column in range(width):
             for k in range(6):
-                layers[y, x, k] = coarser[y >> 1, x >> 1, k]
+                layers[y, column, k] = coarser[y >> 1, column >> 1, k]
     for sweep in range(_SWEEPS):
         for row in range(height):
             y = height - 1 - row if sweep % 2 else row

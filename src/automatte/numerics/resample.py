@@ -100,7 +100,7 @@ def shape_within(shape: tuple[int, ...], most_pixels: int) -> tuple[int, int]:
 
 
 def _filter(picture: Floats, rows: Taps, columns: Taps) -> Floats:
-    source = np.require(picture, np.float32, "CW").reshape(len(picture), -1)
+    source = np.require(picture, np.float32, ["C", "W"]).reshape(len(picture), -1)
     channels = source.shape[1] // picture.shape[1]
     out = np.empty((len(rows[0]), len(columns[0]) * channels), np.float32)
     places = (columns[0].T[..., None] * channels + np.arange(channels)).astype(np.uint32)

@@ -12,8 +12,9 @@ _ROUNDS = 5
 def superpixels(colours: Floats, spacing: int, compactness: float) -> Indices:
     """Number each pixel's region from 0. `compactness` is the colour distance of one `spacing`."""
     height, width, _ = colours.shape
-    places = np.stack(np.mgrid[:height, :width], axis=2, dtype=np.float32)
-    points = np.concatenate([colours, places * np.float32(compactness / spacing)], axis=2)
+    places = np.moveaxis(np.indices((height, width), np.float32), 0, 2)
+    points = np.empty((height, width, 5), np.float32)
+    points[..., :3], points[..., 3:] = colours, places * (compactness / spacing)
     centres = shrink(points, spacing).copy()
     regions = np.empty((height, width), np.int32)
     for _ in range(_ROUNDS):

@@ -1,7 +1,5 @@
 """Stage two: turn a rough matte into a trimap whose band is as wide as the edge is soft."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
@@ -12,32 +10,21 @@ from automatte.numerics.threads import parallel_ranges
 from automatte.recipe.mixture import Prior
 from automatte.scene import Scene
 
-
-class Trust(NamedTuple):
-    """How far a kind of rough matte is believed."""
-
-    slack: float
-    """Pixels this near its edge are always in the band."""
-    odds: float
-    """The most that it adds to the log odds of a pixel's class."""
-    pull: float
-    """The weight that draws the final matte towards it."""
-    variance: float
-    """Colour evidence with this variance counts half against it."""
-
-
-MASK = Trust(slack=3, odds=2.0, pull=2e-3, variance=0.05)
-EXTENT = Trust(slack=3, odds=1.0, pull=1e-4, variance=0.05)
-
-UNSURE_BELIEF = 0.1
+# Colour evidence counts half where its variance is this high. A mask has lost more to put back.
+MASK_CONFUSION = 0.03
+EXTENT_CONFUSION = 0.012
+SLACK = 3
+ROUGH_LOG_ODDS = 2.0
+ROUGH_PULL = 2e-3
 SEARCHED_DEPTH = 36
 SOURCE_DEPTH = 3
 SOURCE_RADIUS = 12.0
 DEPTH_OF_TRUST = 12.0
-PURE_ODDS = 10.0
+PURE_ODDS = 4.0
 GAP_INSIDE = 0.08
 GAP_OUTSIDE = 0.06
 GROWTH = 3
+CONFUSION_REACH = 20
 _PLAINLY_SOLID = 0.95
 _PLAINLY_CLEAR = 0.08
 _SAMPLES = 16
@@ -46,13 +33,14 @@ _PIXELS_PER_TASK = 1 << 15
 
 def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
     """Open a band around a user's mask, and wherever it says that the subject is translucent."""
-    return _open_band(scene, mask, erode((mask > 0.1) & (mask < 0.9)), soft, MASK)
+    unsure = erode((mask > 0.1) & (mask < 0.9))
+    return _open_band(scene, mask, unsure if soft is None else unsure | soft, MASK_CONFUSION)
 
 
 def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
-    """Open a band around an extent, and wherever the candidates left it undecided."""
-    unsure = abs(belief - 0.5) < UNSURE_BELIEF
-    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, soft, EXTENT)
+    """Open a band around an extent."""
+    unsure = np.zeros(belief.shape, bool) if soft is None else soft
+    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, EXTENT_CONFUSION)
 
 
 def around_veil(scene: Scene, alpha: Floats) -> Scene:
@@ -62,10 +50,9 @@ def around_veil(scene: Scene, alpha: Floats) -> Scene:
 
 
 def _open_band(
-    scene: Scene, rough: Floats, unsure: Flags, soft: Flags | None, trust: Trust
+    scene: Scene, rough: Floats, unsure: Flags, half_trusted: float
 ) -> tuple[Scene, Prior]:
     """Mark as unknown the `unsure` pixels, the rough edge, and wherever colours contradict it."""
-    unsure = unsure if soft is None else unsure | soft
     inside = scene.pin(rough) > 0.5
     marked = scene.labels != UNKNOWN
     if inside.all() or not inside.any():
@@ -77,26 +64,26 @@ def _open_band(
     sure |= _spines(inside, sure, depth) | _spines(~inside, sure, depth)
     sources = find_sources(sure & inside, sure & ~inside)
     ys, xs = pixels_of((depth < SEARCHED_DEPTH) & ~marked)
-    gaps = np.zeros_like(rough)
+    gaps, confusion = np.zeros_like(rough), np.zeros_like(rough)
 
     def measure_gaps(start: int, stop: int) -> None:
         at = ys[start:stop], xs[start:stop]
         evidence = weigh_mixtures(scene.image, sources, *at, _SAMPLES, SOURCE_RADIUS)
         lean = np.tanh(np.where(inside[at], depth[at], -depth[at]) / DEPTH_OF_TRUST)
-        odds = np.exp(trust.odds * lean)
+        odds = np.exp(ROUGH_LOG_ODDS * lean)
         alpha, variance, _ = evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)
-        # Colours that could be either class contradict nothing.
-        gaps[at] = abs(alpha - inside[at]) / (1 + variance / np.float32(trust.variance))
+        gaps[at], confusion[at] = abs(alpha - inside[at]), variance
 
     parallel_ranges(measure_gaps, len(ys), _PIXELS_PER_TASK)
-    gaps = blur(gaps, 1)
+    # Where the two classes share colours, colour contradicts little.
+    gaps = blur(gaps, 1) / (1 + (blur(confusion, CONFUSION_REACH) / half_trusted) ** 4)
     contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
-    band = unsure | (depth < trust.slack) | dilate(contradicted, GROWTH)
+    band = unsure | (depth < SLACK) | dilate(contradicted, GROWTH)
     # An island or thin line keeps its spine, since colour cannot confirm what it has no sample of.
     known = marked | ~band
     for side in (inside, ~inside):
         known |= _spines(side, known, depth, reach=SEARCHED_DEPTH // 3) & ~unsure
-    weight = np.float32(trust.pull) * np.minimum(depth / np.float32(trust.slack), 1) ** 2 * ~unsure
+    weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2 * ~unsure
     labels = labels_from(known & inside, known & ~inside)
     return Scene(scene.picture, labels), Prior(rough, weight)
 

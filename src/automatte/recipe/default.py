@@ -12,7 +12,7 @@ from automatte.numerics.regions import resize_labels
 from automatte.numerics.resample import blur, resize, shape_within
 from automatte.recipe import band, extent, walk
 from automatte.recipe.attempts import Attempt
-from automatte.recipe.edge import matte_band
+from automatte.recipe.edge import clear_haze, matte_band
 from automatte.recipe.mixture import Prior
 from automatte.recipe.scale import WORKING_PIXELS
 from automatte.recipe.translucency import is_translucent, try_closed_form
@@ -33,6 +33,9 @@ class Draft(NamedTuple):
     @property
     def attempts(self) -> list[Attempt]:
         return self.edges + (self.extent.attempts if self.extent else [])
+
+    def matte(self) -> Floats:
+        return clear_haze(self.scene, self.alpha)
 
     def uncertainty(self) -> Floats:
         """Where the candidates disagree, with each other or between solid and clear."""

@@ -14,9 +14,9 @@ RESAMPLED = ColourMixture(rounds=2, strength=1e-5, samples=64)
 SMOOTH = ColourMixture(strength=1e-7, samples=16)
 RESAMPLED_SHARE = 0.55
 SMOOTH_SHARE = 0.5
-FLOOR = 0.035
+FLOOR = 0.03
 CEILING = 0.06
-_STRAND = 0.02
+_STRAND = 0.015
 _FOG_REACH = 8
 
 

@@ -14,14 +14,15 @@ from automatte.scene import Scene
 
 WALKS = (RandomWalk(6, 6.0), RandomWalk(8, 3.0), RandomWalk(11, 6.0))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
-EVEN_CHANCE = 0.42
-SEMANTIC_EVEN_CHANCE = 0.5
-SEMANTIC_PULL = 0.4
-SEMANTIC_GAIN = 4.0
+EVEN_CHANCE = 0.4
+SEMANTIC_PULL = 1.1
+SEMANTIC_GAIN = 2.0
 SEMANTIC_RIDGE = 0.05
-SEMANTIC_ROUNDS = 2
-SURE_ISLAND = 0.15
-SURE_HOLE = 0.1
+SEMANTIC_ROUNDS = 3
+SURE_ISLAND = 0.3
+# Features cannot tell the subject from another of its kind.
+SEMANTIC_SURE_ISLAND = 0.45
+SURE_HOLE = 0.07
 _MASK_PULL = 0.02
 
 
@@ -42,16 +43,16 @@ def from_strokes(scene: Scene, features: Floats | None) -> Extent:
 
     attempts = parallel_map(try_walk, WALKS)
     chance = blur(np.mean([each.alpha for each in attempts], axis=0), 1)
-    even = EVEN_CHANCE if planes is None else SEMANTIC_EVEN_CHANCE
+    even, island = (EVEN_CHANCE, SURE_ISLAND) if planes is None else (0.5, SEMANTIC_SURE_ISLAND)
     belief = chance * (1 - even) / (chance * (1 - 2 * even) + even)
-    return Extent(_without_strays(belief, scene), attempts)
+    return Extent(_without_strays(belief, scene, island), attempts)
 
 
-def _without_strays(belief: Floats, scene: Scene) -> Floats:
+def _without_strays(belief: Floats, scene: Scene, sure_island: float) -> Floats:
     """Overrule islands and holes that hold no stroke, unless the walks are sure of them."""
     from scipy import ndimage
 
-    for sign, mark, least in ((1, FOREGROUND, SURE_ISLAND), (-1, BACKGROUND, SURE_HOLE)):
+    for sign, mark, least in ((1, FOREGROUND, sure_island), (-1, BACKGROUND, SURE_HOLE)):
         support = sign * (belief - np.float32(0.5))
         parts, count = ndimage.label(support > 0, np.ones((3, 3)))
         sure = np.bincount(parts.ravel(), support.ravel() - least, count + 1) > 0

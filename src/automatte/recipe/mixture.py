@@ -17,7 +17,8 @@ SOLID_ODDS = 30.0
 CLEAR_ODDS = 15.0
 LEAST_VARIANCE = 2e-4
 HALF_TRUSTED_LIKELIHOOD = 0.03
-SOURCE_PURITY = 0.22
+SOLID_SOURCE = 0.78
+CLEAR_SOURCE = 0.08
 SOURCE_DEPTH = 2
 RADIUS = 10.0
 
@@ -56,7 +57,7 @@ class ColourMixture(Method):
         start = scene.pin(scene.labels / np.float32(FOREGROUND) if last is None else last)
         if not has_both_classes(scene.labels):
             return scene.pin(np.full_like(start, scene.labels.max() == FOREGROUND))
-        sources = _sources(scene, last, round(SOURCE_DEPTH * scale))
+        sources = _sources(scene, last, max(SOURCE_DEPTH, round(scale)))
 
         def data_term(ys: Indices, xs: Indices) -> tuple[Floats, Floats]:
             evidence = weigh_mixtures(scene.image, sources, ys, xs, self.samples, RADIUS * scale)
@@ -75,6 +76,6 @@ class ColourMixture(Method):
 def _sources(scene: Scene, last: Floats | None, depth: int) -> tuple[Nearest, Nearest]:
     solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
     if last is not None:
-        solid |= erode(last > 1 - SOURCE_PURITY, depth)
-        clear |= erode(last < SOURCE_PURITY, depth)
+        solid |= erode(last > SOLID_SOURCE, depth)
+        clear |= erode(last < CLEAR_SOURCE, depth)
     return find_sources(solid, clear)

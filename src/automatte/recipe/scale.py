@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from automatte.arrays import UNKNOWN, Floats, labels_from
+from automatte.arrays import UNKNOWN, Flags, Floats, Labels, labels_from
 from automatte.hints import Hints
 from automatte.numerics.regions import dilate, resize_labels, stretch_labels
 from automatte.numerics.resample import resize, shape_within
@@ -20,7 +20,7 @@ _LEAST_WORTHWHILE_FACTOR = 1.3
 _OUTLINE_LINES = 500
 FULL_SIZE = ColourMixture(strength=1e-5, samples=16)
 SETTLED = 0.02
-COARSE_PULL = 1e-3
+COARSE_PULL = 6e-3
 
 
 def working_shape(hints: Hints) -> tuple[int, int]:
@@ -32,21 +32,18 @@ def working_shape(hints: Hints) -> tuple[int, int]:
     most = math.sqrt(hints.labels.size / WORKING_PIXELS)
     if most < _LEAST_WORTHWHILE_FACTOR:
         return shape
-    step = max(1, max(shape) // _OUTLINE_LINES)
-    lines = [np.s_[::step], np.s_[:, ::step]]
-    if hints.mask is None:
-        # A band or a stroke has two sides.
-        changes = sum(_changes(hints.labels[at], 1 - axis) for axis, at in enumerate(lines)) / 2
-    else:
-        changes = sum(_changes(hints.mask[at] > 0.5, 1 - axis) for axis, at in enumerate(lines))
-    factor = min(most, hints.labels.size / max(changes * step, 1) / _AREA_PER_OUTLINE)
+    # A band or a stroke has two sides.
+    outline = _outline(hints.labels) / 2 if hints.mask is None else _outline(hints.mask > 0.5)
+    factor = min(most, hints.labels.size / max(outline, 1) / _AREA_PER_OUTLINE)
     if factor < _LEAST_WORTHWHILE_FACTOR:
         return shape
     return shape_within(shape, round(hints.labels.size / factor**2))
 
 
-def _changes(lines: np.typing.NDArray[np.generic], axis: int) -> int:
-    return int(np.count_nonzero(np.diff(lines, axis=axis)))
+def _outline(plane: Labels | Flags) -> float:
+    """The number of changes between neighbours, estimated from some rows and columns."""
+    step = max(1, max(plane.shape) // _OUTLINE_LINES)
+    return float(step * sum(np.count_nonzero(np.diff(lines[::step])) for lines in (plane, plane.T)))
 
 
 def resize_hints(hints: Hints, shape: tuple[int, int]) -> Hints:

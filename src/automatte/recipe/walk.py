@@ -16,8 +16,8 @@ PIXELS = 160_000
 
 # How much each of `RegionGraph.borders`' cues holds a walk back.
 BORDER_CUES = (-0.6, 1.0, 0.8, 1.2, 0.8, -0.05)
-BORDER_STRENGTH = 1.1
-LOOKALIKE_STRENGTH = 1.0
+BORDER_STRENGTH = 1.15
+LOOKALIKE_STRENGTH = 1.5
 LIGHTNESS = 0.35
 PLACE = 0.04
 FRAME_PULL = 0.03
