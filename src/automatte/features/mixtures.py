@@ -8,8 +8,8 @@ from automatte.arrays import Flags, Floats, Indices
 from automatte.numerics import lanes
 from automatte.numerics.kernel import inline, kernel
 from automatte.numerics.lanes import WIDTH, Lanes
-from automatte.numerics.regions import Nearest, nearest
-from automatte.numerics.threads import parallel_map, parallel_ranges
+from automatte.numerics.regions import nearest
+from automatte.numerics.threads import parallel_ranges
 
 # The colour error that makes an explanation an eighth as likely, at black and what white adds.
 DARK_TOLERANCE = 0.004
@@ -19,6 +19,10 @@ _TURNS = 61
 _PIXELS_SHARING_SAMPLES = 4
 _PIXELS_PER_TASK = 1 << 13
 _GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
+
+
+Sources = tuple[Indices, Indices]
+"""For each pixel, the flat index of the nearest solid pixel and of the nearest clear one."""
 
 
 class Evidence(NamedTuple):
@@ -41,15 +45,14 @@ class Evidence(NamedTuple):
         return mean, np.maximum(square - mean**2, 0), total
 
 
-def find_sources(solid: Flags, clear: Flags) -> tuple[Nearest, Nearest]:
+def find_sources(solid: Flags, clear: Flags) -> Sources:
     """Index the pixels that samples may come from. Neither set may be empty."""
-    front, back = parallel_map(nearest, [solid, clear])
-    return front, back
+    return nearest(solid), nearest(clear)
 
 
 def weigh_mixtures(
     image: Floats,
-    sources: tuple[Nearest, Nearest],
+    sources: Sources,
     ys: Indices,
     xs: Indices,
     count: int,
@@ -64,13 +67,12 @@ def weigh_mixtures(
     angles = np.arange(count) * _GOLDEN_ANGLE + np.arange(_TURNS)[:, None]
     radii = np.geomspace(0.3, 3, count)
     spirals = np.stack([radii * np.sin(angles), radii * np.cos(angles)], axis=1, dtype=np.float32)
+    tolerances, radius = (DARK_TOLERANCE**2, BRIGHT_TOLERANCE**2), float(radius)
     out = np.empty((5, len(ys)), np.float32)
 
     def weigh(start: int, stop: int) -> None:
-        places = *sources[0], *sources[1], ys, xs
-        settings = (DARK_TOLERANCE**2, BRIGHT_TOLERANCE**2), spirals, float(radius)
         fronts, backs = lanes.aligned_zeros(2, 3, count)
-        _weigh(start, stop, image, *places, *settings, fronts, backs, out)
+        _weigh(start, stop, image, sources, ys, xs, tolerances, spirals, radius, fronts, backs, out)
 
     parallel_ranges(weigh, len(ys), _PIXELS_PER_TASK)
     return Evidence(*out)
@@ -85,10 +87,11 @@ def _soften_shading(r: float, g: float, b: float) -> tuple[float, float, float]:
 
 @inline
 def _gather(
-    image: Floats, index: Indices, y: int, x: int, scale: float, spiral: Floats, samples: Floats
+    image: Floats, index: Indices, y: int, x: int, radius: float, spiral: Floats, samples: Floats
 ) -> None:
     height, width = index.shape
-    colours = image.reshape(-1)
+    colours, closest = image.reshape(-1), index[y, x]
+    scale = radius + np.sqrt((closest // width - y) ** 2 + (closest % width - x) ** 2)
     for sample in range(samples.shape[1]):
         v = min(max(y + int(scale * spiral[0, sample]), 0), height - 1)
         u = min(max(x + int(scale * spiral[1, sample]), 0), width - 1)
@@ -117,10 +120,7 @@ def _weigh(
     start: int,
     stop: int,
     image: Floats,
-    front_place: Indices,
-    front_distance: Floats,
-    back_place: Indices,
-    back_distance: Floats,
+    sources: Sources,
     ys: Indices,
     xs: Indices,
     tolerances: tuple[float, float],
@@ -136,8 +136,8 @@ def _weigh(
         y, x = ys[pixel], xs[pixel]
         if pixel == start or x % _PIXELS_SHARING_SAMPLES == 0 or xs[pixel - 1] != x - 1:
             spiral = spirals[(y * 17 + x // _PIXELS_SHARING_SAMPLES * 7) % _TURNS]
-            _gather(image, front_place, y, x, radius + front_distance[y, x], spiral, fronts)
-            _gather(image, back_place, y, x, radius + back_distance[y, x], spiral, backs)
+            _gather(image, sources[0], y, x, radius, spiral, fronts)
+            _gather(image, sources[1], y, x, radius, spiral, backs)
         r, g, b = _soften_shading(image[y, x, 0], image[y, x, 1], image[y, x, 2])
         tolerance = tolerances[0] + tolerances[1] * (r + g + b) * 2 / 3
         solid = clear = mixed = first = second = zero

@@ -1,7 +1,5 @@
 """Growing, wearing down and shrinking sets of pixels."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, Flags, Floats, Indices, Labels, labels_from
@@ -35,27 +33,36 @@ def pixels_of(flags: Flags) -> tuple[Indices, Indices]:
     return rows, columns
 
 
-class Nearest(NamedTuple):
-    """For each pixel, the nearest one in a set: its flat index and its distance."""
+def nearest(flags: Flags) -> Indices:
+    """For each pixel, the flat index of the nearest set one. There must be one."""
+    down, right = _offsets_to(flags)
+    places: Indices = down.astype(np.int32)
+    places += np.arange(len(flags), dtype=np.int32)[:, None]
+    places *= flags.shape[1]
+    places += np.arange(flags.shape[1], dtype=np.int32)
+    np.add(places, right, out=places, dtype=np.int32, casting="unsafe")
+    return places
 
-    place: Indices
-    distance: Floats
+
+def distance_to(flags: Flags) -> Floats:
+    """For each pixel, the distance to the nearest set one. There must be one."""
+    offsets = _offsets_to(flags)
+    squares: Floats = np.einsum("kij,kij->ij", offsets, offsets)
+    return np.sqrt(squares, out=squares)
 
 
-def nearest(flags: Flags) -> Nearest:
-    """Find the nearest set pixel by passing it between neighbours, exact to within a pixel."""
+def _offsets_to(flags: Flags) -> Floats:
+    """Pass the way to the nearest set pixel between neighbours, which is exact to a pixel."""
     height, width = flags.shape
     offsets = np.full((2, height + 2, width + 2), _FAR, np.float32)
-    np.multiply(~flags, np.float32(_FAR), out=offsets[0, 1:-1, 1:-1])
-    offsets[1] = offsets[0]
-    found = Nearest(np.empty(flags.shape, np.int32), np.empty(flags.shape, np.float32))
-    _sweep_offsets(offsets[0], offsets[1], *found)
-    return found
+    np.multiply(~flags, np.float32(_FAR), out=offsets[:, 1:-1, 1:-1])
+    _sweep_offsets(offsets[0], offsets[1])
+    return offsets[:, 1:-1, 1:-1]
 
 
 @kernel
-def _sweep_offsets(down: Floats, right: Floats, index: Indices, distance: Floats) -> None:
-    height, width = index.shape
+def _sweep_offsets(down: Floats, right: Floats) -> None:
+    height, width = down.shape[0] - 2, down.shape[1] - 2
     for sweep in range(2):
         step = 1 - 2 * sweep
         for row in range(height):
@@ -76,11 +83,6 @@ def _sweep_offsets(down: Floats, right: Floats, index: Indices, distance: Floats
                         dys[at], dxs[at] = dy, dx
                     else:
                         dy, dx = dys[at], dxs[at]
-    for y in range(height):
-        for x in range(width):
-            dy, dx = down[y + 1, x + 1], right[y + 1, x + 1]
-            distance[y, x] = np.sqrt(dy * dy + dx * dx)
-            index[y, x] = min(y + int(dy), height - 1) * width + min(x + int(dx), width - 1)
 
 
 def any_in_block(flags: Flags, factor: int) -> Flags:

@@ -4,7 +4,7 @@ import numpy as np
 
 from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
 from automatte.features.mixtures import find_sources, weigh_mixtures
-from automatte.numerics.regions import dilate, erode, pixels_of
+from automatte.numerics.regions import dilate, distance_to, erode, pixels_of
 from automatte.numerics.resample import blur
 from automatte.numerics.threads import parallel_ranges
 from automatte.recipe.mixture import Prior
@@ -16,7 +16,6 @@ EXTENT_CONFUSION = 0.012
 SLACK = 3
 ROUGH_LOG_ODDS = 2.0
 ROUGH_PULL = 2e-3
-SEARCHED_DEPTH = 36
 SOURCE_DEPTH = 3
 SOURCE_RADIUS = 12.0
 DEPTH_OF_TRUST = 12.0
@@ -24,20 +23,22 @@ PURE_ODDS = 4.0
 GAP_INSIDE = 0.08
 GAP_OUTSIDE = 0.06
 GROWTH = 3
-CONFUSION_REACH = 20
+_SEARCHED_DEPTH = 36
+_LONE_DISTANCE = 12
+_CONFUSION_REACH = 20
 _PLAINLY_SOLID = 0.95
 _PLAINLY_CLEAR = 0.08
 _SAMPLES = 16
-_PIXELS_PER_TASK = 1 << 15
+_PIXELS_PER_TASK = 1 << 16
 
 
-def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
+def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
     """Open a band around a user's mask, and wherever it says that the subject is translucent."""
     unsure = erode((mask > 0.1) & (mask < 0.9))
     return _open_band(scene, mask, unsure if soft is None else unsure | soft, MASK_CONFUSION)
 
 
-def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior]:
+def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
     """Open a band around an extent."""
     unsure = np.zeros(belief.shape, bool) if soft is None else soft
     return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, EXTENT_CONFUSION)
@@ -51,47 +52,60 @@ def around_veil(scene: Scene, alpha: Floats) -> Scene:
 
 def _open_band(
     scene: Scene, rough: Floats, unsure: Flags, half_trusted: float
-) -> tuple[Scene, Prior]:
+) -> tuple[Scene, Prior | None]:
     """Mark as unknown the `unsure` pixels, the rough edge, and wherever colours contradict it."""
     inside = scene.pin(rough) > 0.5
-    marked = scene.labels != UNKNOWN
     if inside.all() or not inside.any():
-        return Scene(scene.picture, labels_from(inside, ~inside)), Prior(
-            rough, np.zeros_like(rough)
-        )
-    depth = np.add(*(each.distance for each in find_sources(inside, ~inside))) - np.float32(0.5)
+        return Scene(scene.picture, labels_from(inside, ~inside)), None
+    depth = distance_to(inside) + distance_to(~inside) - 0.5
+    ridges = _ridges(inside, depth)
+    marked = scene.labels != UNKNOWN
     sure = marked | ((depth > SOURCE_DEPTH) & ~unsure)
-    sure |= _spines(inside, sure, depth) | _spines(~inside, sure, depth)
-    sources = find_sources(sure & inside, sure & ~inside)
-    ys, xs = pixels_of((depth < SEARCHED_DEPTH) & ~marked)
-    gaps, confusion = np.zeros_like(rough), np.zeros_like(rough)
+    sure |= ridges & _far_from_own(inside, sure, SOURCE_DEPTH + 2)
+    gaps, confusion = _colour_gaps(scene, inside, sure, depth)
+    # Where the two classes share colours, colour contradicts little.
+    gaps = blur(gaps, 1) / (
+        1 + np.square(np.square(blur(confusion, _CONFUSION_REACH) / half_trusted))
+    )
+    contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
+    known = marked | ~(unsure | (depth < SLACK) | dilate(contradicted, GROWTH))
+    # An island or thin line keeps its ridge, since colour cannot confirm what it has no sample of.
+    known |= ridges & _far_from_own(inside, known, _LONE_DISTANCE) & ~unsure
+    weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2 * ~unsure
+    return Scene(scene.picture, labels_from(known & inside, known & ~inside)), Prior(rough, weight)
 
-    def measure_gaps(start: int, stop: int) -> None:
-        at = ys[start:stop], xs[start:stop]
+
+def _colour_gaps(scene: Scene, inside: Flags, sure: Flags, depth: Floats) -> tuple[Floats, Floats]:
+    """Near the edge: how far sampled colours put alpha from the rough matte, and its variance."""
+    sources = find_sources(sure & inside, sure & ~inside)
+    gaps, variances = np.zeros_like(depth), np.zeros_like(depth)
+
+    def measure(top: int, bottom: int) -> None:
+        rows = slice(top, bottom)
+        ys, xs = pixels_of((depth[rows] < _SEARCHED_DEPTH) & (scene.labels[rows] == UNKNOWN))
+        at = ys + np.int32(top), xs
         evidence = weigh_mixtures(scene.image, sources, *at, _SAMPLES, SOURCE_RADIUS)
         lean = np.tanh(np.where(inside[at], depth[at], -depth[at]) / DEPTH_OF_TRUST)
         odds = np.exp(ROUGH_LOG_ODDS * lean)
-        alpha, variance, _ = evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)
-        gaps[at], confusion[at] = abs(alpha - inside[at]), variance
+        alpha, variances[at], _ = evidence.posterior(PURE_ODDS * odds, PURE_ODDS / odds)
+        gaps[at] = abs(alpha - inside[at])
 
-    parallel_ranges(measure_gaps, len(ys), _PIXELS_PER_TASK)
-    # Where the two classes share colours, colour contradicts little.
-    gaps = blur(gaps, 1) / (1 + (blur(confusion, CONFUSION_REACH) / half_trusted) ** 4)
-    contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
-    band = unsure | (depth < SLACK) | dilate(contradicted, GROWTH)
-    # An island or thin line keeps its spine, since colour cannot confirm what it has no sample of.
-    known = marked | ~band
-    for side in (inside, ~inside):
-        known |= _spines(side, known, depth, reach=SEARCHED_DEPTH // 3) & ~unsure
-    weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2 * ~unsure
-    labels = labels_from(known & inside, known & ~inside)
-    return Scene(scene.picture, labels), Prior(rough, weight)
+    parallel_ranges(measure, len(depth), max(1, _PIXELS_PER_TASK // depth.shape[1]))
+    return gaps, variances
 
 
-def _spines(side: Flags, known: Flags, depth: Floats, reach: int = SOURCE_DEPTH + 2) -> Flags:
-    """The deepest pixels of those parts of `side` that have no known pixel within `reach`."""
-    padded = np.pad(depth * side, 1)
-    rows = np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1])
-    deepest = depth >= np.maximum(np.maximum(rows[:, :-2], rows[:, 2:]), rows[:, 1:-1])
-    spines: Flags = side & deepest & erode(~(side & known), reach)
-    return spines
+def _ridges(inside: Flags, depth: Floats) -> Flags:
+    """The pixels that have no deeper neighbour on their own side."""
+    signed = np.pad(np.where(inside, depth, -depth), 1, "edge")
+    ridges, (height, width) = np.ones_like(inside), inside.shape
+    for dy, dx in np.ndindex(3, 3):
+        here, there = signed[1:-1, 1:-1], signed[dy : dy + height, dx : dx + width]
+        ridges &= (here == there) | ((here > there) == inside)
+    return ridges
+
+
+def _far_from_own(inside: Flags, known: Flags, distance: int) -> Flags:
+    """The pixels that have no known pixel of their own side within `distance`."""
+    return inside & ~dilate(inside & known, distance) | ~(
+        inside | dilate(known & ~inside, distance)
+    )

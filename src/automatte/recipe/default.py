@@ -79,7 +79,7 @@ def draft(
     return Draft(scene, *matte_band(trimap, prior), found)
 
 
-def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior]:
+def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | None]:
     """Correct the mask by the strokes, and open a band around it."""
     scene, mask = Scene(picture.resized(hints.shape), hints.labels), hints.mask
     assert mask is not None

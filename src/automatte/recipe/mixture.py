@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Indices
-from automatte.features.mixtures import find_sources, weigh_mixtures
+from automatte.features.mixtures import Sources, find_sources, weigh_mixtures
 from automatte.methods.base import Method, parameter
-from automatte.numerics.regions import Nearest, erode, has_both_classes
+from automatte.numerics.regions import erode, has_both_classes
 from automatte.numerics.tiles import solve_in_tiles
 from automatte.scene import Scene
 
@@ -73,7 +73,7 @@ class ColourMixture(Method):
         return scene.pin(solve_in_tiles(scene.image, unknown, start, EPSILON, data_term))
 
 
-def _sources(scene: Scene, last: Floats | None, depth: int) -> tuple[Nearest, Nearest]:
+def _sources(scene: Scene, last: Floats | None, depth: int) -> Sources:
     solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
     if last is not None:
         solid |= erode(last > SOLID_SOURCE, depth)
