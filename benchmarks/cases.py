@@ -69,3 +69,16 @@ def argument_parser(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the benchmark data folder")
     return parser
+
+
+def run_parts(description, parts):
+    """Call the functions that the command line names, or all of them, on the data folder."""
+    named = {part.__name__: part for part in parts}
+    parser = argument_parser(description)
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(named)}")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(named):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for name in options.parts or named:
+        print(f"\n## {name}\n\n{named[name].__doc__}")
+        named[name](options.data)

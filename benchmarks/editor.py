@@ -1,7 +1,5 @@
 """Time from a stroke to its preview on a 12 MP photo, through the editor's real server.
 
-    python -m benchmarks.editor --data DIR
-
 The yardstick is one PyMatting solve from the same strokes on the photo's own 0.5 MP. A preview is
 timed from sending the strokes to the picture's last byte, so the browser's drawing is left out.
 """
@@ -26,7 +24,7 @@ import pymatting
 from PIL import Image
 
 from automatte.task.settings import Settings
-from benchmarks import cases
+from benchmarks.tables import timed
 
 PIXELS = 12_000_000
 STROKES = 8
@@ -73,9 +71,7 @@ def new_strokes(case, scale):
 
 
 def seconds(action, *arguments):
-    started = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - started
+    return timed(action, *arguments)[0]
 
 
 def time_editor(request, case):
@@ -114,11 +110,7 @@ def time_peer(case, step=1):
     return seconds(pymatting.estimate_alpha_cf, image, np.where(hint == 128, 0.5, hint / 255))
 
 
-def main():
-    parser = cases.argument_parser(__doc__)
-    parser.add_argument("--photos", type=int, default=3, help="how many photos to time")
-    arguments = parser.parse_args()
-    chosen = cases.load(arguments.data, "strokes")[: arguments.photos]
+def report(chosen):
     with editor() as request:
         timings = [time_editor(request, case) for case in chosen]
     unit = 1 if sys.platform == "darwin" else 1024
@@ -141,7 +133,3 @@ def main():
         )
     print(f"\nPyMatting at 0.5 MP: {median(peers):.1f} s. The target for previews is {TARGET}.")
     print(f"The server's peak memory: {peak / 1e9:.2f} GB.")
-
-
-if __name__ == "__main__":
-    main()

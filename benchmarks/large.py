@@ -12,15 +12,11 @@ def enlarged(case, megapixels):
     factor = math.sqrt(megapixels * 1e6 / case.truth.size)
     size = [round(side * factor) for side in case.truth.shape[::-1]]
 
-    def resized(plane, how):
-        return np.array(Image.fromarray(plane).resize(size, how))
-
-    image = resized(np.rint(case.image * 255).astype(np.uint8), Image.Resampling.BICUBIC)
     return replace(
         case,
-        image=image / np.float32(255),
-        hint=resized(case.hint, Image.Resampling.NEAREST),
-        truth=resized(case.truth, Image.Resampling.BICUBIC).clip(0, 1),
+        image=resized(case.image, size[::-1]),
+        hint=np.array(Image.fromarray(case.hint).resize(size, Image.Resampling.NEAREST)),
+        truth=resized(case.truth, size[::-1]),
     )
 
 
@@ -52,3 +48,8 @@ def collage(cases):
         return np.vstack([np.hstack([getattr(tile, name) for tile in half]) for half in halves])
 
     return replace(cases[0], name="collage", **{name: joined(name) for name in names}), tiles
+
+
+def resized(image, shape):
+    pixels = Image.fromarray(np.rint(image * 255).astype(np.uint8))
+    return np.array(pixels.resize(shape[::-1], Image.Resampling.BICUBIC)) / np.float32(255)

@@ -1,6 +1,5 @@
-"""Time the papers' methods against their peers: `python -m benchmarks.paper_speed --data DIR`."""
+"""Time the papers' methods against their peers."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from automatte.features.svm import KERNEL_VARIANCE, affinity
 from automatte.judge.criteria import paper_scores
 from automatte.numerics.resample import resize
 from automatte.scene import Scene
-from benchmarks import cases
+from benchmarks.tables import timed
 
 PAPER_SIDES = (341, 455)
 
@@ -25,12 +24,6 @@ def at_paper_size(case):
     hint = np.array(Image.fromarray(case.hint).resize(shape[::-1], Image.Resampling.NEAREST))
     image, truth = (resize(plane, shape).clip(0, 1) for plane in (case.image, case.truth))
     return replace(case, image=image, hint=hint, truth=truth)
-
-
-def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    value = function(*arguments, **options)
-    return time.perf_counter() - started, value
 
 
 def paper_grid(case):
@@ -76,15 +69,3 @@ def measure(photos):
     estimate_alpha_cf(photos[0].image.astype(float), trimap)
     rows = [paper_grid(case) | svm_stage(case) | scoring_share(case) for case in photos]
     return {name: [row[name] for row in rows] for name in rows[0]}
-
-
-def main():
-    parser = cases.argument_parser(__doc__)
-    parser.add_argument("--every", type=int, default=1, help="use every nth photo")
-    options = parser.parse_args()
-    for name, values in measure(cases.load(options.data, "strokes")[:: options.every]).items():
-        print(f"{name}: median {np.median(values):.2f}, {min(values):.2f} to {max(values):.2f}")
-
-
-if __name__ == "__main__":
-    main()

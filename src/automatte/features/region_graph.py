@@ -60,8 +60,6 @@ class RegionGraph(SharedWork):
         variance = self.means(pixels.colour**2) - self.colour**2
         self.roughness: Doubles = np.log(np.sqrt(variance.clip(0)) + 0.5)
         self.place = self.means(np.moveaxis(np.indices(picture.shape), 0, 2))
-        self.on_frame = np.zeros(len(self.area), bool)
-        self.on_frame[np.concatenate([*self.regions[[0, -1]], *self.regions.T[[0, -1]]])] = True
         self.borders, lengths = self._find_borders(pixels.colour)
         self.border_lengths: Doubles = lengths / spacing
 

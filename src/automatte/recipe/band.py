@@ -12,7 +12,7 @@ from automatte.scene import Scene
 
 # Colour evidence counts half where its variance is this high. A mask has lost more to put back.
 MASK_CONFUSION = 0.03
-EXTENT_CONFUSION = 0.012
+EXTENT_CONFUSION = 0.007
 SLACK = 3
 ROUGH_LOG_ODDS = 2.0
 ROUGH_PULL = 2e-3

@@ -19,8 +19,7 @@ BORDER_CUES = (-0.6, 1.0, 0.8, 1.2, 0.8, -0.05)
 BORDER_STRENGTH = 1.15
 LOOKALIKE_STRENGTH = 1.5
 LIGHTNESS = 0.35
-PLACE = 0.04
-FRAME_PULL = 0.03
+PLACE = 0.036
 _STROKE_PULL = 1e4
 
 
@@ -37,9 +36,7 @@ class RandomWalk(Method):
     texture: float = parameter(5.0, 0, 100, "How much texture counts in looking alike")
 
     def solve(self, scene: Scene) -> Floats:
-        graph = self.graph(scene.picture)
-        chances = self.chances(scene, losses=FRAME_PULL * graph.on_frame)
-        return scene.pin(chances.astype(np.float32)[graph.regions])
+        return scene.pin(self.chances(scene).astype(np.float32)[self.graph(scene.picture).regions])
 
     def graph(self, picture: Picture) -> RegionGraph:
         return picture.shared(RegionGraph, max(2, round(self.spacing * _smallness(picture))))
