@@ -1,6 +1,5 @@
 """The default's error beside the peers': `python -m benchmarks.accuracy --data DIR [PART...]`."""
 
-
 import numpy as np
 from scipy import stats
 

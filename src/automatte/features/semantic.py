@@ -28,10 +28,7 @@ def available() -> bool:
 
 def require_extra() -> None:
     if not available():
-        raise InputError(
-            "Semantic features need the `semantic` extra. "
-            'In the automatte folder, run: pip install ".[semantic]"'
-        )
+        raise InputError("Semantic features need an extra: pip install 'automatte[semantic]'")
 
 
 def patch_features(picture: Picture, model_name: str) -> Floats:

@@ -10,7 +10,7 @@ from automatte.arrays import UNKNOWN, Floats
 from automatte.hints import Hints
 from automatte.numerics.regions import resize_labels
 from automatte.numerics.resample import blur, resize, shape_within
-from automatte.recipe import band, extent, walk
+from automatte.recipe import band, extent
 from automatte.recipe.attempts import Attempt
 from automatte.recipe.edge import clear_haze, matte_band
 from automatte.recipe.mixture import Prior
@@ -20,6 +20,7 @@ from automatte.scene import Picture, Scene
 
 # Hints that leave more than this share unknown do not say where the subject ends.
 _MOST_UNKNOWN_IN_A_TRIMAP = 0.6
+_OVERVIEW_PIXELS = 220_000
 
 
 class Draft(NamedTuple):
@@ -93,5 +94,5 @@ def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | Non
 def _overview(picture: Picture, hints: Hints) -> Scene:
     """The scene at the size that random walks are meant for."""
     subjects = max(1, math.prod(hints.shape) / (2 * WORKING_PIXELS))
-    shape = shape_within(picture.shape, round(walk.PIXELS * subjects))
+    shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))
     return Scene(picture.resized(shape), resize_labels(hints.labels, shape))

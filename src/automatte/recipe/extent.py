@@ -12,12 +12,12 @@ from automatte.recipe.attempts import Attempt, attempt
 from automatte.recipe.walk import RandomWalk, stroke_cover
 from automatte.scene import Scene
 
-WALKS = (RandomWalk(6, 6.0), RandomWalk(8, 3.0), RandomWalk(11, 6.0))
+WALKS = (RandomWalk(5, 8), RandomWalk(6, 5), RandomWalk(7, 3), RandomWalk(9, 8), RandomWalk(12, 5))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
-EVEN_CHANCE = 0.4
+EVEN_CHANCE = 0.39
 SEMANTIC_PULL = 1.1
 SEMANTIC_GAIN = 2.0
-SEMANTIC_RIDGE = 0.05
+SEMANTIC_RIDGE = 0.02
 SEMANTIC_ROUNDS = 3
 SURE_ISLAND = 0.3
 # Features cannot tell the subject from another of its kind.

@@ -11,8 +11,8 @@ from automatte.methods.base import Method, parameter
 from automatte.numerics.random_walk import absorption
 from automatte.scene import Picture, Scene
 
-PIXELS = 160_000
-"""The picture size that distances here are meant for."""
+# Distances shrink with pictures smaller than this.
+_PIXELS = 160_000
 
 # How much each of `RegionGraph.borders`' cues holds a walk back.
 BORDER_CUES = (-0.6, 1.0, 0.8, 1.2, 0.8, -0.05)
@@ -71,4 +71,4 @@ def stroke_cover(scene: Scene, graph: RegionGraph) -> Doubles:
 
 
 def _smallness(picture: Picture) -> float:
-    return min(1, math.sqrt(math.prod(picture.shape) / PIXELS))
+    return min(1, math.sqrt(math.prod(picture.shape) / _PIXELS))

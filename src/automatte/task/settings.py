@@ -52,8 +52,8 @@ class Settings:
 
         self.candidates()
         read_palettes(self.stroke_colours)
-        if (self.semantic or self.model) and not semantic.available():
-            raise InputError("--semantic needs an extra: pip install 'automatte[semantic]'")
+        if self.semantic or self.model:
+            semantic.require_extra()
         background, model = self.background, self.model
         if background is not None and (picture := read_background(background).path):
             background = str(picture)

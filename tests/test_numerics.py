@@ -1,0 +1,138 @@
+"""Filters, distances, labels, threads and foreground colours."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+import scenes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+import automatte
+from automatte.errors import CancelledError
+from automatte.numerics import regions, resample
+from automatte.numerics.guided import apply_colour_lines, fit_colour_lines
+from automatte.numerics.random_walk import absorption
+from automatte.numerics.threads import cancellable, checkpoint, parallel_map
+
+quick = settings(max_examples=25, deadline=None, derandomize=True)
+shapes = st.tuples(st.integers(1, 40), st.integers(1, 40))
+
+
+@quick
+@given(shapes)
+def test_convolving_agrees_with_scipy(shape):
+    picture = np.random.default_rng(0).random((*shape, 3), np.float32)
+    weights = np.array([1, 4, 6, 4, 1]) / 16
+    expected = ndimage.convolve(picture, np.outer(weights, weights)[..., None], mode="nearest")
+    assert np.allclose(resample.convolve(picture, weights, step=2), expected[::2, ::2], atol=1e-6)
+
+
+@quick
+@given(shapes, shapes)
+def test_shrinking_keeps_the_mean(shape, extra):
+    picture = np.random.default_rng(0).random(np.add(shape, extra), np.float32)
+    assert resample.resize(picture, shape).mean() == pytest.approx(picture.mean(), abs=1e-5)
+
+
+@quick
+@given(shapes, st.integers(0, 99))
+def test_distances_agree_with_scipy(shape, seed):
+    flags = np.random.default_rng(seed).random(shape) < 0.02
+    flags.flat[seed % flags.size] = True
+    exact = ndimage.distance_transform_edt(~flags)
+    assert np.allclose(regions.distance_to(flags), exact, atol=0.5)
+    places = np.unravel_index(regions.nearest(flags), shape)
+    assert flags[places].all()
+    assert np.allclose(np.hypot(*(places - np.indices(shape))), exact, atol=0.5)
+
+
+def test_resized_labels_keep_hairlines_and_do_not_eat_the_band():
+    labels = np.full((200, 200), 128, np.uint8)
+    labels[:, :63], labels[101, 100:] = 0, 255
+    small = regions.resize_labels(labels, (20, 20))
+    assert (small[10, 10:] == 255).all()
+    assert (small[:, :6] == 0).all()
+    assert (small[:, 6] == 128).all()
+
+
+def test_colour_lines_reproduce_a_matte_that_is_linear_in_colour():
+    image = np.random.default_rng(0).random((10, 12, 3), np.float32)
+    alpha = image @ np.float32([0.5, -0.2, 0.3]) + 0.2
+    assert np.allclose(
+        apply_colour_lines(image, fit_colour_lines(image, alpha, 1e-9)), alpha, atol=1e-4
+    )
+
+
+def test_a_walk_on_a_chain_is_the_gamblers_ruin():
+    nodes, ends = np.arange(5), np.array([0, 0, 0, 0, 1e9])
+    chances = absorption(nodes[:-1], nodes[1:], np.ones(4), ends, ends[::-1])
+    assert np.allclose(chances, nodes / 4, atol=1e-6)
+
+
+def test_foreground_colours_lose_the_backdrop():
+    known = scenes.furry()
+    colours = automatte.estimate_foreground(known.image, known.alpha)
+    errors = [
+        (known.alpha[..., None] * np.abs(each - known.foreground)).sum()
+        for each in (colours, known.image)
+    ]
+    assert errors[0] < 0.2 * errors[1]
+    assert np.array_equal(colours[known.alpha == 1], known.image[known.alpha == 1])
+
+
+@quick
+@given(shapes, st.sampled_from([0.0, 0.5, 1.0]))
+def test_foreground_colours_are_defined_for_any_size_and_a_constant_matte(shape, alpha):
+    image = np.random.default_rng(0).random((*shape, 3))
+    colours = automatte.estimate_foreground(image, np.full(shape, alpha))
+    assert (colours.shape, colours.dtype) == (image.shape, np.float32)
+    assert ((colours >= 0) & (colours <= 1)).all()
+
+
+def test_parallel_maps_nest_and_keep_their_order():
+    table = parallel_map(lambda row: parallel_map(lambda each: row * each, range(5)), range(7))
+    assert table == np.outer(range(7), range(5)).tolist()
+
+
+def test_a_failure_stops_the_other_items():
+    done = []
+
+    def work(item):
+        done.append(1 / item)
+
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(work, range(1_000_000))
+    assert len(done) < 900_000
+
+
+def test_cancelling_reaches_the_pool():
+    stop = threading.Event()
+
+    def work(_):
+        stop.set()
+        checkpoint()
+
+    with pytest.raises(CancelledError), cancellable(stop):
+        parallel_map(work, range(4))
+
+
+def test_kernels_work_and_say_so_with_no_writable_cache(tmp_path):
+    script = """
+import numpy as np
+from numba.core.caching import CacheImpl
+CacheImpl._locator_classes = []  # What Numba is left with when it can write nowhere.
+from automatte.numerics.kernel import announce_compiling
+from automatte.numerics.regions import distance_to
+with announce_compiling(lambda: print("compiling")):
+    print(distance_to(np.eye(1, 4, dtype=bool)).max())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed.split()[0] == "compiling"
+    assert printed.split()[-1] == "3.0"
+    assert not list(tmp_path.iterdir())

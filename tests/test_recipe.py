@@ -1,0 +1,218 @@
+"""The default recipe, on generated scenes with known mattes."""
+
+import gc
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracles
+import pytest
+import scenes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+import automatte
+from automatte.hints import Hints
+from automatte.recipe import scale
+
+KNOWN = scenes.furry(150, 200)
+HINTS = ["strokes", "trimap", "mask"]
+
+
+def cut(hint, known=KNOWN, **options):
+    return automatte.cut(known.image, **{hint: getattr(known, hint)}, **options)
+
+
+def paste(region, colour=(0.8, 0.5, 0.2)):
+    """The furry scene with more of the subject over `region`."""
+    image = KNOWN.image.copy()
+    image[region] = scenes.mottled(np.random.default_rng(5), image.shape[:2], colour, 0.02)[region]
+    return image
+
+
+@pytest.mark.parametrize("hint", HINTS)
+def test_the_matte_is_accurate_and_exact_where_solid_or_clear(hint):
+    alpha = cut(hint).alpha
+    assert alpha.dtype == np.float32
+    plain = oracles.exact_matte(KNOWN.image, KNOWN.trimap, 1e-7)
+    assert np.abs(alpha - KNOWN.alpha).sum() < 0.85 * np.abs(plain - KNOWN.alpha).sum()
+    for value in (0, 1):
+        pure = ndimage.binary_erosion(KNOWN.alpha == value, iterations=4)
+        assert (alpha[pure] == value).mean() > 0.99
+
+
+def test_it_beats_closed_form_from_strokes():
+    ours, plain = (cut("strokes", method=each).alpha for each in (None, automatte.ClosedForm()))
+    assert np.abs(ours - KNOWN.alpha).sum() < 0.5 * np.abs(plain - KNOWN.alpha).sum()
+
+
+def test_the_history_is_best_first_and_each_method_in_it_runs_alone():
+    trials = cut("strokes").trials
+    assert {trial.stage for trial in trials} == {"extent", "edge"}
+    assert [each.scores.auto for each in trials] == sorted(
+        (t.scores.auto for t in trials), reverse=True
+    )
+    for trial in trials:
+        assert np.abs(cut("trimap", method=trial.method).alpha - KNOWN.alpha).mean() < 0.05
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda mask: np.roll(mask, (3, -2), (0, 1)),
+        lambda mask: ndimage.grey_dilation(mask, 7),
+        lambda mask: ndimage.grey_erosion(mask, 5),
+        lambda mask: ndimage.gaussian_filter(mask, 4),
+    ],
+    ids=["shifted", "fat", "thin", "soft"],
+)
+def test_a_rough_mask_is_put_right(spoil):
+    mask = spoil(KNOWN.mask)
+    error = np.abs(automatte.cut(KNOWN.image, mask=mask).alpha - KNOWN.alpha).sum()
+    assert error < 0.4 * np.abs(mask / 255 - KNOWN.alpha).sum()
+
+
+@pytest.mark.parametrize("colour", [(0.8, 0.5, 0.2), (0.1, 0.9, 0.1)])
+@pytest.mark.parametrize("region", [np.s_[8:12, 8:12], np.s_[140, 5:60]], ids=["island", "line"])
+def test_small_islands_and_thin_lines_of_a_mask_survive(region, colour):
+    mask = KNOWN.mask.copy()
+    mask[region] = 255
+    assert automatte.cut(paste(region, colour), mask=mask).alpha[region].mean() > 0.9
+
+
+def test_a_thin_part_that_the_mask_lost_comes_back():
+    whisker = np.s_[74:76, 140:172]
+    assert automatte.cut(paste(whisker), mask=KNOWN.mask).alpha[whisker].mean() > 0.8
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_one_stroke_corrects_a_whole_part_of_a_mask(keep):
+    part, mask = np.s_[5:35, 5:35], KNOWN.mask.copy()
+    mask[part] = 0 if keep else 255
+    strokes = np.full_like(mask, 128)
+    strokes[18:21, 12:28] = 255 * keep
+    alpha = automatte.cut(paste(part, (0.1, 0.9, 0.1)), mask=mask, strokes=strokes).alpha
+    expected = KNOWN.alpha.copy()
+    expected[part] = keep
+    assert np.abs(alpha - expected)[part].mean() < 0.03
+    assert np.abs(alpha - expected).mean() < 0.006
+
+
+def test_a_broad_veil_stays_translucent():
+    rng = np.random.default_rng(0)
+    y, x = np.mgrid[:150, :200]
+    streaks = 0.1 * np.sin(40 * np.arctan2(y - 75, x - 100))
+    fade = 1.3 - np.hypot(y - 75, x - 100) / 50
+    truth = (fade + streaks * (abs(fade - 0.5) < 0.4)).clip(0, 1)
+    backdrop = scenes.mottled(rng, truth.shape, (0.1, 0.4, 0.1), 0.01)
+    image = 0.9 * truth[..., None] + (1 - truth[..., None]) * backdrop
+    strokes = np.where(fade > 1.15, 255, np.where(abs(fade + 0.15) < 0.03, 0, 128)).astype(np.uint8)
+    alpha = automatte.cut(image, strokes=strokes).alpha
+    assert np.abs(alpha - truth)[abs(truth - 0.5) < 0.3].mean() < 0.1
+
+
+def test_the_soft_brush_opens_a_masks_interior():
+    glass = np.s_[62:88, 87:113]
+    image = KNOWN.image.copy()
+    image[glass] = 0.5 * image[glass] + 0.5 * np.float32([0.2, 0.4, 0.7])
+    layer = np.zeros((150, 200, 4), np.uint8)
+    layer[58:92, 83:117] = 128, 128, 128, 255
+    assert automatte.cut(image, mask=KNOWN.mask).alpha[75, 100] == 1
+    assert (
+        abs(automatte.cut(image, mask=KNOWN.mask, strokes=layer).alpha[glass].mean() - 0.5) < 0.15
+    )
+
+
+def test_uncertainty_lies_where_the_error_does():
+    camouflaged = paste(np.s_[50:100, 135:175])
+    plain, hard = (automatte.cut(each, trimap=KNOWN.trimap) for each in (KNOWN.image, camouflaged))
+    error = np.abs(hard.alpha - KNOWN.alpha)
+    assert hard.uncertainty[error > 0.3].mean() > 5 * hard.uncertainty.mean()
+    assert not hard.uncertainty[KNOWN.trimap != 128].any()
+    assert hard.doubt > plain.doubt
+
+
+@pytest.mark.parametrize("hint", HINTS)
+def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch):
+    monkeypatch.setattr(scale, "WORKING_PIXELS", 30_000)
+    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    known = scenes.furry(450, 600)
+    strands = (abs(known.alpha - 0.5) < 0.45) & (np.arange(600) % 2 == 0)
+    truth = known.alpha * np.where(strands, 0.4, 1)
+    backdrop = scenes.mottled(np.random.default_rng(1), truth.shape, (0.2, 0.4, 0.7), 0.02)
+    image = truth[..., None] * known.foreground + (1 - truth[..., None]) * backdrop
+    result = automatte.cut(image, **{hint: getattr(known, hint)})
+    assert result.trials[0].alpha.size < truth.size / 2
+    blurred = ndimage.uniform_filter(truth, 3)
+    assert (
+        np.abs(result.alpha - truth)[strands].mean() < 0.5 * np.abs(blurred - truth)[strands].mean()
+    )
+
+
+def test_one_large_subject_is_shrunk_but_a_sheet_of_small_ones_is_not():
+    one = KNOWN.trimap.repeat(16, axis=0).repeat(16, axis=1)
+    assert np.prod(scale.working_shape(Hints(one))) < one.size / 4
+    assert scale.working_shape(Hints(np.tile(KNOWN.trimap, (16, 16)))) == one.shape
+
+
+@pytest.mark.parametrize("hint", HINTS)
+def test_any_number_of_threads_and_callers_gives_the_same_matte(hint, request):
+    request.addfinalizer(lambda: automatte.set_threads(None))
+    known = scenes.furry(300, 400)
+    automatte.set_threads(1)
+    expected = cut(hint, known).alpha
+    automatte.set_threads(3)
+    with ThreadPoolExecutor(3) as callers:
+        for result in callers.map(lambda _: cut(hint, known), range(3)):
+            assert np.array_equal(result.alpha, expected)
+
+
+def test_memory_stays_flat_over_many_calls_without_the_garbage_collector(request):
+    request.addfinalizer(gc.enable)
+    request.addfinalizer(tracemalloc.stop)
+    small = scenes.furry(48, 64)
+    cut("strokes", small)
+    gc.disable()
+    tracemalloc.start()
+    for _ in range(40):
+        assert cut("strokes", small).foreground.any()
+    assert tracemalloc.get_traced_memory()[0] < 10 * small.image.nbytes
+
+
+def test_progress_rises_to_one_and_nothing_is_printed(capfd):
+    cut("strokes")
+    calls = []
+    cut("strokes", progress=lambda stage, fraction: calls.append(fraction))
+    assert calls == sorted(calls)
+    assert calls[-1] == 1
+    assert capfd.readouterr() == ("", "")
+
+
+@settings(max_examples=120, deadline=None, derandomize=True)
+@given(
+    st.tuples(st.integers(1, 24), st.integers(1, 24)),
+    st.sampled_from(HINTS),
+    st.sampled_from([1, 2, 255]),
+    st.sampled_from([0, 0.5, 0.99]),
+    st.integers(0, 99),
+)
+def test_any_small_input_gives_a_valid_matte_or_a_refusal(shape, hint, shades, unmarked, seed):
+    rng = np.random.default_rng(seed)
+    image = rng.integers(0, shades, (*shape, 3)) / shades
+    marks = rng.choice(np.array([0, 255], np.uint8), shape)
+    if hint != "mask":
+        marks[rng.random(shape) < unmarked] = 128
+    marks.flat[0], marks.flat[-1] = 0, 255
+    before = image.copy(), marks.copy()
+    if marks.size == 1 or (hint == "strokes" and 128 not in marks):
+        with pytest.raises(automatte.InputError):
+            automatte.cut(image, **{hint: marks})
+        return
+    result = automatte.cut(image, **{hint: marks})
+    for plane in (result.alpha, result.uncertainty, result.foreground):
+        assert (plane.shape[:2], plane.dtype) == (shape, np.float32)
+        assert ((plane >= 0) & (plane <= 1)).all()
+    if hint != "mask":
+        assert np.array_equal(result.alpha[marks != 128], marks[marks != 128] / 255)
+    assert all(map(np.array_equal, before, (image, marks)))
