@@ -39,7 +39,8 @@ def test_the_matte_is_accurate_and_exact_where_solid_or_clear(hint):
     assert np.abs(alpha - KNOWN.alpha).sum() < 0.85 * np.abs(plain - KNOWN.alpha).sum()
     for value in (0, 1):
         pure = ndimage.binary_erosion(KNOWN.alpha == value, iterations=4)
-        assert (alpha[pure] == value).mean() > 0.99
+        assert (alpha[pure] == value).mean() > 0.97
+        assert np.abs(alpha[pure] - value).mean() < 0.002
 
 
 def test_it_beats_closed_form_from_strokes():
@@ -148,6 +149,23 @@ def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch
     assert (
         np.abs(result.alpha - truth)[strands].mean() < 0.5 * np.abs(blurred - truth)[strands].mean()
     )
+
+
+def test_a_masks_finest_parts_survive_on_a_large_photo(monkeypatch):
+    monkeypatch.setattr(scale, "WORKING_PIXELS", 15_000)
+    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    known = scenes.furry(450, 600)
+    image, mask = known.image.copy(), known.mask.copy()
+    for part in np.s_[20, 20:200], np.s_[420:422, 50:52]:
+        image[part], mask[part] = (0.8, 0.5, 0.2), 255
+    alpha = automatte.cut(image, mask=mask).alpha
+    assert alpha[20, 20:200].min() == alpha[420:422, 50:52].min() == 1
+    assert alpha[[18, 22], 20:200].mean() < 0.1
+
+
+def test_a_mask_that_is_nowhere_sure_still_finds_the_subject():
+    alpha = automatte.cut(KNOWN.image, mask=0.15 + 0.7 * KNOWN.mask / 255).alpha
+    assert np.abs(alpha - KNOWN.alpha).mean() < 0.02
 
 
 def test_one_large_subject_is_shrunk_but_a_sheet_of_small_ones_is_not():

@@ -109,8 +109,7 @@ class Workbench:
 
     def _follow_recipe(self, hints: Hints, semantic: Semantic, tell: Progress) -> Outcome:
         drafted = self._draft(hints, working_shape(hints), semantic, tell)
-        scene = Scene(self.picture, hints.labels)
-        alpha = clear_haze(scene, self._at_full_size(scene, drafted.alpha, tell))
+        alpha = self._finish(hints, drafted.alpha, tell)
         trials = parallel_map(lambda each: each.judged(drafted.alpha), drafted.attempts)
         return alpha, best_first(trials, "auto"), drafted.uncertainty
 
@@ -128,17 +127,9 @@ class Workbench:
         small = self._scene_for_methods(hints, shape)
         trials = search(small, candidates, judge, lambda done: tell("Searching", 0.9 * done))
         trials = best_first(trials, criterion)
-        kept = [trial.alpha for trial in trials if trial.alpha is not None]
-        scene, winner = Scene(self.picture, hints.labels), kept[0]
-        alpha = self._at_full_size(scene, winner, tell)
-        alpha = winner.copy() if alpha is winner else clear_haze(scene, alpha)
-
-        def uncertainty() -> Floats:
-            # A lone matte has only its own rounding to disagree with.
-            rivals = kept[1:] or [winner.round()]
-            return sum(abs(rival - winner) for rival in rivals) / np.float32(len(rivals))  # type: ignore[return-value]
-
-        return alpha, trials, uncertainty
+        winner, *rivals = (trial.alpha for trial in trials if trial.alpha is not None)
+        alpha = winner.copy() if shape == hints.shape else self._finish(hints, winner, tell)
+        return alpha, trials, partial(_disagreement, winner, rivals)
 
     def _draft(
         self,
@@ -163,11 +154,17 @@ class Workbench:
         band = stretch_labels(trimap_from_mask(self.picture, small)[0].labels, shape)
         return Scene(scene.picture, np.where(scene.labels == UNKNOWN, band, scene.labels))
 
-    def _at_full_size(self, scene: Scene, alpha: Floats, tell: Progress) -> Floats:
-        if alpha.shape == scene.picture.shape:
-            return alpha
-        tell("Matting the edge at full size", 0.9)
-        return at_full_size(scene, alpha)
+    def _finish(self, hints: Hints, alpha: Floats, tell: Progress) -> Floats:
+        if alpha.shape != hints.shape:
+            tell("Matting the edge at full size", 0.9)
+            alpha = at_full_size(self.picture, hints, alpha)
+        return clear_haze(Scene(self.picture, hints.labels), alpha)
+
+
+def _disagreement(winner: Floats, rivals: list[Floats]) -> Floats:
+    # A lone matte has only its own rounding to disagree with.
+    mean: Floats = np.mean([abs(rival - winner) for rival in rivals or [winner.round()]], axis=0)
+    return mean
 
 
 def compile_kernels() -> None:

@@ -123,7 +123,8 @@ def result_picture(call: Call) -> Encoded:
         case "matte":
             return pictures.stencil(result.alpha, window)
         case "unsure":
-            return pictures.stencil(result.uncertainty, window)
+            # Most doubt is slight, and would not show at its own opacity.
+            return pictures.stencil(result.uncertainty**0.5, window)
         case "cutout":
             return pictures.colours(result.foreground, result.alpha, result.photo, window)
     raise InputError("A result's layers are matte, unsure and cutout.")

@@ -10,22 +10,28 @@ from automatte.numerics.threads import parallel_ranges
 from automatte.recipe.mixture import Prior
 from automatte.scene import Scene
 
-# Colour evidence counts half where its variance is this high. A mask has lost more to put back.
-MASK_CONFUSION = 0.03
-EXTENT_CONFUSION = 0.007
+# The rough matte: pixels this near its edge are unknown, and this deep are samples of their side.
 SLACK = 3
-ROUGH_LOG_ODDS = 2.0
-ROUGH_PULL = 2e-3
 SOURCE_DEPTH = 3
-SOURCE_RADIUS = 12.0
+# It adds up to these log odds to its own side, reached at this depth, and pulls the final matte.
+ROUGH_LOG_ODDS = 2.0
 DEPTH_OF_TRUST = 12.0
+ROUGH_PULL = 2e-3
+# Colours are sampled this far around each pixel, with these odds against its being a mixture.
+SOURCE_RADIUS = 12.0
 PURE_ODDS = 4.0
+# They contradict the rough matte where they put alpha this far from it. The band then grows.
 GAP_INSIDE = 0.08
 GAP_OUTSIDE = 0.06
 GROWTH = 3
+# They count half where their variance is this high. A mask has lost more detail to put back.
+MASK_CONFUSION = 0.03
+EXTENT_CONFUSION = 0.007
+
 _SEARCHED_DEPTH = 36
 _LONE_DISTANCE = 12
 _CONFUSION_REACH = 20
+_PULL_WHERE_UNSURE = 1e-5
 _PLAINLY_SOLID = 0.95
 _PLAINLY_CLEAR = 0.08
 _SAMPLES = 16
@@ -64,14 +70,17 @@ def _open_band(
     sure |= ridges & _far_from_own(inside, sure, SOURCE_DEPTH + 2)
     gaps, confusion = _colour_gaps(scene, inside, sure, depth)
     # Where the two classes share colours, colour contradicts little.
-    gaps = blur(gaps, 1) / (
-        1 + np.square(np.square(blur(confusion, _CONFUSION_REACH) / half_trusted))
-    )
+    gaps = blur(gaps, 1)
+    gaps /= 1 + np.square(np.square(blur(confusion, _CONFUSION_REACH) / half_trusted))
     contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
     known = marked | ~(unsure | (depth < SLACK) | dilate(contradicted, GROWTH))
     # An island or thin line keeps its ridge, since colour cannot confirm what it has no sample of.
     known |= ridges & _far_from_own(inside, known, _LONE_DISTANCE) & ~unsure
-    weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2 * ~unsure
+    for side in (inside, ~inside):
+        if not (known & side).any():
+            known |= ridges & side
+    weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2
+    weight[unsure] = _PULL_WHERE_UNSURE
     return Scene(scene.picture, labels_from(known & inside, known & ~inside)), Prior(rough, weight)
 
 
@@ -106,6 +115,5 @@ def _ridges(inside: Flags, depth: Floats) -> Flags:
 
 def _far_from_own(inside: Flags, known: Flags, distance: int) -> Flags:
     """The pixels that have no known pixel of their own side within `distance`."""
-    return inside & ~dilate(inside & known, distance) | ~(
-        inside | dilate(known & ~inside, distance)
-    )
+    near = inside & dilate(inside & known, distance)
+    return ~(near | ~inside & dilate(~inside & known, distance))

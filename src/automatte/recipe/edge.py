@@ -14,6 +14,7 @@ RESAMPLED = ColourMixture(rounds=2, strength=1e-5, samples=64)
 SMOOTH = ColourMixture(strength=1e-7, samples=16)
 RESAMPLED_SHARE = 0.55
 SMOOTH_SHARE = 0.5
+# Alpha within these of 0 and of 1 is haze.
 FLOOR = 0.03
 CEILING = 0.06
 _STRAND = 0.015

@@ -15,14 +15,16 @@ from automatte.scene import Scene
 WALKS = (RandomWalk(5, 8), RandomWalk(6, 5), RandomWalk(7, 3), RandomWalk(9, 8), RandomWalk(12, 5))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
 EVEN_CHANCE = 0.39
+# The classifier on pretrained features: its pull on a walk, its steepness, and its penalty.
 SEMANTIC_PULL = 1.1
 SEMANTIC_GAIN = 2.0
 SEMANTIC_RIDGE = 0.02
 SEMANTIC_ROUNDS = 3
+# How far from a half the mean belief in an island or hole must be, if it holds no stroke.
 SURE_ISLAND = 0.3
+SURE_HOLE = 0.07
 # Features cannot tell the subject from another of its kind.
 SEMANTIC_SURE_ISLAND = 0.45
-SURE_HOLE = 0.07
 _MASK_PULL = 0.02
 
 

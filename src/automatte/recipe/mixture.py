@@ -8,18 +8,22 @@ import numpy as np
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Indices
 from automatte.features.mixtures import Sources, find_sources, weigh_mixtures
 from automatte.methods.base import Method, parameter
-from automatte.numerics.regions import erode, has_both_classes
+from automatte.numerics.regions import erode
 from automatte.numerics.tiles import solve_in_tiles
 from automatte.scene import Scene
 
 EPSILON = 3e-8
+# Prior odds that a pixel is pure and not a mixture.
 SOLID_ODDS = 30.0
 CLEAR_ODDS = 15.0
+# The samples' weight is inverse to their variance plus this, and halves at this likelihood.
 LEAST_VARIANCE = 2e-4
 HALF_TRUSTED_LIKELIHOOD = 0.03
+# Later rounds also sample pixels this deep in what the last found this pure. Clear must be the
+# purer, or faint hair would pass for backdrop.
+SOURCE_DEPTH = 2
 SOLID_SOURCE = 0.78
 CLEAR_SOURCE = 0.08
-SOURCE_DEPTH = 2
 RADIUS = 10.0
 
 
@@ -55,9 +59,9 @@ class ColourMixture(Method):
     ) -> Floats:
         """Do one round. `scale` is the width in pixels of the picture's finest real detail."""
         start = scene.pin(scene.labels / np.float32(FOREGROUND) if last is None else last)
-        if not has_both_classes(scene.labels):
-            return scene.pin(np.full_like(start, scene.labels.max() == FOREGROUND))
         sources = _sources(scene, last, max(SOURCE_DEPTH, round(scale)))
+        if sources is None:
+            return start
 
         def data_term(ys: Indices, xs: Indices) -> tuple[Floats, Floats]:
             evidence = weigh_mixtures(scene.image, sources, ys, xs, self.samples, RADIUS * scale)
@@ -73,9 +77,10 @@ class ColourMixture(Method):
         return scene.pin(solve_in_tiles(scene.image, unknown, start, EPSILON, data_term))
 
 
-def _sources(scene: Scene, last: Floats | None, depth: int) -> Sources:
+def _sources(scene: Scene, last: Floats | None, depth: int) -> Sources | None:
+    """`None` if one class has no pixel to sample, so that there is nothing to unmix."""
     solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
     if last is not None:
         solid |= erode(last > SOLID_SOURCE, depth)
         clear |= erode(last < CLEAR_SOURCE, depth)
-    return find_sources(solid, clear)
+    return find_sources(solid, clear) if solid.any() and clear.any() else None

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from automatte.arrays import UNKNOWN, Flags, Floats, Labels, labels_from
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels, labels_from
 from automatte.hints import Hints
-from automatte.numerics.regions import dilate, resize_labels, stretch_labels
+from automatte.numerics.regions import dilate, erode, resize_labels, stretch_labels
 from automatte.numerics.resample import resize, shape_within
 from automatte.recipe.mixture import ColourMixture, Prior
-from automatte.scene import Scene
+from automatte.scene import Picture, Scene
 
 WORKING_PIXELS = 700_000
 """The picture size that the recipe's distances are meant for."""
@@ -18,7 +18,9 @@ WORKING_PIXELS = 700_000
 _AREA_PER_OUTLINE = 160
 _LEAST_WORTHWHILE_FACTOR = 1.3
 _OUTLINE_LINES = 500
+
 FULL_SIZE = ColourMixture(strength=1e-5, samples=16)
+# Alpha this near 0 or 1 is not solved again. The rest is drawn this hard to the small matte.
 SETTLED = 0.02
 COARSE_PULL = 6e-3
 
@@ -34,7 +36,9 @@ def working_shape(hints: Hints) -> tuple[int, int]:
         return shape
     # A band or a stroke has two sides.
     outline = _outline(hints.labels) / 2 if hints.mask is None else _outline(hints.mask > 0.5)
-    factor = min(most, hints.labels.size / max(outline, 1) / _AREA_PER_OUTLINE)
+    wanted = hints.labels.size / max(outline, 1) / _AREA_PER_OUTLINE
+    # Sizes come in steps, because the editor keeps the photo at each one that it has worked at.
+    factor = most / 2 ** (max(0, round(2 * math.log2(most / wanted))) / 2)
     if factor < _LEAST_WORTHWHILE_FACTOR:
         return shape
     return shape_within(shape, round(hints.labels.size / factor**2))
@@ -54,15 +58,22 @@ def resize_hints(hints: Hints, shape: tuple[int, int]) -> Hints:
     )
 
 
-def at_full_size(scene: Scene, small: Floats) -> Floats:
+def at_full_size(picture: Picture, hints: Hints, small: Floats) -> Floats:
     """Solve again, on the photo's own pixels, wherever a small matte is not settled."""
-    shape = scene.picture.shape
-    soft = dilate((small > SETTLED) & (small < 1 - SETTLED)) | (
-        dilate(small > 0.5) & dilate(small < 0.5)
-    )
-    settled = stretch_labels(labels_from(~soft & (small > 0.5), ~soft & (small <= 0.5)), shape)
-    np.copyto(settled, scene.labels, where=scene.labels != UNKNOWN)
-    rough = resize(small, shape)
-    pull = np.broadcast_to(np.float32(COARSE_PULL), shape)
-    scale = shape[0] / len(small)
-    return FULL_SIZE.improve(Scene(scene.picture, settled), rough, Prior(rough, pull), scale)
+    inside = small > 0.5
+    soft = dilate((small > SETTLED) & (small < 1 - SETTLED)) | dilate(inside) & dilate(~inside)
+    labels = stretch_labels(labels_from(~soft & inside, ~soft & ~inside), hints.shape)
+    if hints.mask is not None:
+        _restore_fine_parts(labels, hints.mask, (small.shape[0], small.shape[1]))
+    np.copyto(labels, hints.labels, where=hints.labels != UNKNOWN)
+    rough = resize(small, hints.shape)
+    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape))
+    return FULL_SIZE.improve(Scene(picture, labels), rough, prior, len(rough) / len(small))
+
+
+def _restore_fine_parts(labels: Labels, mask: Floats, small_shape: tuple[int, int]) -> None:
+    """Mark the mask's islands, lines and holes that were too fine to show at the working size."""
+    seen, inside = resize(mask, small_shape) > 0.5, mask > 0.5
+    far = stretch_labels(labels_from(erode(seen), erode(~seen)), (len(mask), mask.shape[1]))
+    labels[inside & (far == BACKGROUND)] = FOREGROUND
+    labels[~inside & (far == FOREGROUND)] = BACKGROUND

@@ -17,6 +17,7 @@ from automatte.scene import Scene
 _METHOD = ClosedForm(epsilon=1e-6)
 _PIXELS = 50_000
 _PURE = 0.12
+# Solid subjects in the benchmark reach 0.34; the papers' dandelion and peacock pass 0.5.
 _LEAST_CONFIRMED = 0.45
 _LEAST_SHARE_OF_SUBJECT = 0.4
 _LEAST_TINT = 0.02
