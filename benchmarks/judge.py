@@ -29,7 +29,7 @@ POOL = [
     *automatte.SvmBp.grid("paper")[30::130],
     automatte.IterativeBp(),
 ]
-_RIDGE = 0.05
+_RIDGE = 0.3
 _SHARPNESS = 20
 _SPOILED_SHARE = 0.03
 _NEGLIGIBLE = 2e-3

@@ -53,7 +53,7 @@ class RegionGraph(SharedWork):
         super().__init__()
         pixels = picture.shared(appearance)
         self.regions = superpixels(blur(pixels.colour, 0.6), spacing, _COMPACTNESS)
-        self._flat = self.regions.ravel().astype(np.intp)
+        self._flat = self.regions.ravel()
         self._sizes = np.bincount(self._flat)
         self.area: Doubles = self._sizes / self._sizes.mean()
         self.colour, self.texture = self.means(pixels.colour), self.means(pixels.texture)
@@ -65,11 +65,11 @@ class RegionGraph(SharedWork):
 
     def means(self, picture: NDArray[Any]) -> Doubles:
         """Average an (H, W, C) picture over each region."""
-        planes = picture.reshape(len(self._flat), -1).T
-        return np.stack([np.bincount(self._flat, plane) / self._sizes for plane in planes], axis=1)
+        flat, planes = self._flat.astype(np.intp), picture.reshape(len(self._flat), -1).T
+        return np.stack([np.bincount(flat, plane) / self._sizes for plane in planes], axis=1)
 
     def _find_borders(self, colour: Floats) -> tuple[Links, Nodes]:
-        count, width, flat = len(self.area), self.regions.shape[1], self._flat
+        count, width, flat = len(self.area), self.regions.shape[1], self._flat.astype(np.intp)
         across = np.flatnonzero(flat[:-1] != flat[1:])
         across, down = (
             across[(across + 1) % width > 0],

@@ -13,8 +13,8 @@ from automatte.judge.scores import Scores
 from automatte.scene import Picture
 
 CUES = ("distance", "fog", "unsupported edges", "cc", "mi")
-WEIGHTS = (1.0, 0.012, 0.09, -0.179, -0.166)
-OFFSET = 1.253
+WEIGHTS = (1.0, -0.01, 0.009, -0.042, -0.033)
+OFFSET = 0.379
 _NEGLIGIBLE = 2e-3
 
 

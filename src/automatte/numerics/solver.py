@@ -9,8 +9,8 @@ from automatte.numerics.coarse_space import CoarseSpace
 from automatte.numerics.laplacian import REACH, Laplacian
 from automatte.numerics.threads import checkpoint
 
-TOLERANCE = 1e-2
-"""Leaves a mean error of about a tenth of a grey level."""
+TOLERANCE = 2e-3
+"""Leaves a mean error of at most about a tenth of a grey level."""
 
 _MOST_ITERATIONS = 2000
 _STEPS_WATCHED = 2

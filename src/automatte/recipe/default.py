@@ -93,6 +93,6 @@ def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | Non
 
 def _overview(picture: Picture, hints: Hints) -> Scene:
     """The scene at the size that random walks are meant for."""
-    subjects = max(1, math.prod(hints.shape) / (2 * WORKING_PIXELS))
+    subjects = max(1, math.prod(hints.shape) / (1.2 * WORKING_PIXELS))
     shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))
     return Scene(picture.resized(shape), resize_labels(hints.labels, shape))
