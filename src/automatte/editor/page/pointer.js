@@ -72,6 +72,8 @@ export function startPointer() {
   stage.addEventListener("pointercancel", up);
   stage.addEventListener("pointerleave", () => hover.set(null));
   stage.addEventListener("wheel", wheel, { passive: false });
+  // Otherwise Chromium takes a quick stroke for a fling, and spends the next tap on stopping it.
+  stage.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   // Otherwise the middle button starts the browser's own scrolling.
   stage.addEventListener(
     "mousedown",
