@@ -29,6 +29,11 @@ class Case:
     truth: np.ndarray
 
     @property
+    def photo(self):
+        """The name of the photo that the case was made from."""
+        return self.name.partition("-")[0]
+
+    @property
     def hints(self):
         """The hint as a keyword argument of `automatte.cut`."""
         return {HINTS[self.hint_name][1]: self.hint}

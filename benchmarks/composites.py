@@ -16,9 +16,9 @@ HINTS = ("strokes", "trimap-wide", "mask")
 
 def load(data, kind, hint_name, step=1):
     """Pairs of a case and its foreground, from every `step`th photo."""
-    if kind in _TRANSLUCENT:
+    if kind in _SHAPES:
         backdrops = cases.load(data, "strokes-sparse")[:: 2 * step]
-        return [_translucent(kind, hint_name, *each) for each in enumerate(backdrops)]
+        return [generated(kind, hint_name, *each) for each in enumerate(backdrops)]
     pairs = []
     for seed, case in enumerate(cases.load(data, hint_name)[::step]):
         # The data has no true colours. Those estimated from the true matte stand in for them.
@@ -75,13 +75,19 @@ def _glass(rng, radius):
     return ndimage.gaussian_filter(np.where(radius < 0.3, 1, body.clip(0, 1)) * (radius < 1), 0.7)
 
 
-def _translucent(kind, hint_name, seed, backdrop):
+def _solid(rng, radius):
+    """An opaque blob, which only its alpha tells from smoke."""
+    return ((1 - radius + 0.08 * _clouds(rng, radius.shape, [20])) * 60).clip(0, 1)
+
+
+def generated(kind, hint_name, seed, backdrop, shades=(0.75, 0.92), shading=0.03):
+    """A subject of nearly one colour, within `shades`, over another case's photo."""
     rng, (height, width) = np.random.default_rng(seed), backdrop.truth.shape
     y, x = np.mgrid[:height, :width]
     radius = np.hypot(y / height - 0.5, x / width - 0.5) / 0.3
-    alpha = _TRANSLUCENT[kind](rng, radius).astype(np.float32)
-    shading = 0.03 * _clouds(rng, alpha.shape, [20])[..., None]
-    colours = (rng.uniform(0.75, 0.92, 3) + shading).clip(0, 1).astype(np.float32)
+    alpha = _SHAPES[kind](rng, radius).astype(np.float32)
+    light = shading * _clouds(rng, alpha.shape, [20])[..., None]
+    colours = (rng.uniform(*shades, 3) + light).clip(0, 1).astype(np.float32)
     solid, clear = alpha > 0.999, alpha < 0.001
     if hint_name == "mask":
         hint = np.where(ndimage.gaussian_filter(alpha, 3) > 0.15, 255, 0)
@@ -99,4 +105,4 @@ def _translucent(kind, hint_name, seed, backdrop):
 
 
 _DEGRADATIONS = {"jpeg-60": _jpeg, "noise": _noise, "grey": _grey, "on-white": _on_white}
-_TRANSLUCENT = {"smoke": _smoke, "glass": _glass}
+_SHAPES = {"smoke": _smoke, "glass": _glass, "solid": _solid}

@@ -15,7 +15,7 @@ from automatte.files import read_photo
 from automatte.hints import read_hints
 from automatte.job import Workbench
 from automatte.numerics.threads import parallel_map
-from benchmarks import cases
+from benchmarks import cases, composites
 from benchmarks.tables import print_head, print_row
 
 # A constant's path in the package, and the factor by which it is tried lower and higher.
@@ -32,6 +32,12 @@ EDGE = {
     "recipe.edge.SMOOTH_SHARE": 1.8,
     "recipe.edge.FLOOR": 1.5,
     "recipe.edge.CEILING": 1.5,
+}
+VEIL = {
+    "recipe.veil.TOLERANCE": 1.5,
+    "recipe.veil.RADIUS": 1.5,
+    "recipe.veil.LEAST_FOG": 1.3,
+    "recipe.veil.FOG_PER_SPREAD": 1.3,
 }
 BAND = {
     "recipe.band.MASK_CONFUSION": 2,
@@ -65,11 +71,14 @@ def current(path):
     return getattr(import_module(module), name)
 
 
-def fit(data, steps, hint_names, **options):
-    chosen = [case for name in hint_names for case in cases.load(data, name)]
-    photos, kinds = (
-        np.array([getattr(case, key) for case in chosen]) for key in ("name", "hint_name")
-    )
+def by_hint(data, *hint_names):
+    return {name: cases.load(data, name) for name in hint_names}
+
+
+def fit(steps, groups, **options):
+    chosen = [case for group in groups.values() for case in group]
+    photos = np.array([case.photo for case in chosen])
+    kinds = np.array([name for name, group in groups.items() for _ in group])
     benches = {case.name: Workbench(read_photo(case.image)) for case in chosen}
 
     def figure(case):
@@ -84,7 +93,7 @@ def fit(data, steps, hint_names, **options):
 
     def loss(values, used):
         errors = np.where([case.measure == "SAD" for case in chosen], values, 1 - values)
-        return np.mean([np.log(errors[used & (kinds == name)].mean()) for name in hint_names])
+        return np.mean([np.log(errors[used & (kinds == name)].mean()) for name in groups])
 
     base = figures({})
     tried = {
@@ -105,36 +114,44 @@ def fit(data, steps, hint_names, **options):
     held_out = base.copy()
     for photo in np.unique(photos):
         if changes := choose(photos != photo):
-            held_out[photos == photo] = figures(changes, [c for c in chosen if c.name == photo])
+            held_out[photos == photo] = figures(changes, [c for c in chosen if c.photo == photo])
     print("\nMove:", choose(np.ones(len(photos), bool)) or "nothing")
-    print_head("Hint", "As set", "Chosen without the photo", "Worst single step")
+    print_head("Cases", "As set", "Chosen without the photo", "Worst single step")
     everything = np.array([values for outcomes in tried.values() for values in outcomes.values()])
-    for name in hint_names:
+    for name, group in groups.items():
         means = everything[:, kinds == name].mean(axis=1)
-        worst = means.max() if cases.HINTS[name][0] == "alphamatting" else means.min()
+        worst = means.max() if group[0].measure == "SAD" else means.min()
         cells = base[kinds == name].mean(), held_out[kinds == name].mean(), worst
         print_row(f"`{name}`", *(f"{each:.3f}" for each in cells))
 
 
 def edge(data):
     """The edge stage, from trimaps."""
-    fit(data, EDGE, ("trimap-narrow", "trimap-wide"))
+    fit(EDGE, by_hint(data, "trimap-narrow", "trimap-wide"))
+
+
+def veil(data):
+    """The veil, on smoke and glass and on the photos that it must leave alone."""
+    groups = by_hint(data, "trimap-wide")
+    for kind in ("smoke", "glass"):
+        groups[kind] = [case for case, _ in composites.load(data, kind, "trimap-wide")]
+    fit(VEIL, groups)
 
 
 def band(data):
     """The band stage, from masks."""
-    fit(data, BAND, ("mask",))
+    fit(BAND, by_hint(data, "mask"))
 
 
 def extent(data):
     """The extent stage, from strokes."""
-    fit(data, EXTENT, _STROKES)
+    fit(EXTENT, by_hint(data, *_STROKES))
 
 
 def semantic(data):
     """The extent stage with pretrained features."""
-    fit(data, SEMANTIC, _STROKES, semantic=True)
+    fit(SEMANTIC, by_hint(data, *_STROKES), semantic=True)
 
 
 if __name__ == "__main__":
-    cases.run_parts(__doc__, [edge, band, extent, semantic])
+    cases.run_parts(__doc__, [edge, veil, band, extent, semantic])

@@ -115,17 +115,21 @@ def command(data):
 
 
 def big(data):
-    """Whole processes from file to file at 24 MP, against PyMatting from the same wide trimap."""
+    """Whole processes at 24 MP, against PyMatting on the mosaic from its wide trimap.
+
+    The photo has a thin band. With an average one, PyMatting's preconditioner outgrows its limit.
+    """
     compile_kernels()
     print_head(*_COST_TITLES)
-    photos = {name: cases.load(data, name)[3] for name in ("trimap-wide", "mask", "strokes")}
+    photos = {name: cases.load(data, name)[2] for name in ("trimap-wide", "mask", "strokes")}
+    with processes.on_disk(large.mosaic(photos["trimap-wide"], 24)) as folder:
+        theirs = processes.peer(folder)
     for grow in (large.enlarged, large.mosaic):
         for name, photo in photos.items():
             case = grow(photo, 24)
             with processes.on_disk(case) as folder:
-                if name == "trimap-wide":
-                    theirs = processes.peer(folder)
                 _print_costs(f"{grow.__name__}, `{name}`", [processes.ours(case, folder)], [theirs])
+    print(f"\nPyMatting: {theirs.seconds:.0f} s, {theirs.gigabytes:.1f} GB.")
 
 
 def growth(data):

@@ -113,6 +113,36 @@ def test_a_broad_veil_stays_translucent():
     assert np.abs(alpha - truth)[abs(truth - 0.5) < 0.3].mean() < 0.1
 
 
+def misted(density, size=1):
+    """A white disc with an opaque heart, over a backdrop of many colours."""
+    y, x = np.mgrid[: 150 * size, : 200 * size] / size
+    radius = np.hypot(y - 75, x - 100)
+    truth = np.select([radius < 18, radius < 58], [1, density], 0)
+    backdrop = scenes.mottled(np.random.default_rng(0), (150, 200), (0.25, 0.4, 0.2), 0.07)
+    backdrop = ndimage.zoom(backdrop, (size, size, 1), order=1)
+    trimap = np.select([radius < 12, radius > 64], [255, 0], 128).astype(np.uint8)
+    strokes = np.where(radius > 68, 128, trimap).astype(np.uint8)
+    image = 0.9 * truth[..., None] + (1 - truth[..., None]) * backdrop
+    return scenes.Known(image, truth, np.full_like(image, 0.9), strokes, trimap, trimap)
+
+
+@pytest.mark.parametrize("density", [0.3, 0.6, 1])
+@pytest.mark.parametrize("hint", ["strokes", "trimap"])
+def test_glass_keeps_its_density_and_a_solid_of_its_colour_stays_solid(hint, density):
+    known = misted(density)
+    alpha = cut(hint, known).alpha[ndimage.binary_erosion(known.alpha == density, iterations=3)]
+    assert np.abs(alpha - density).mean() < (0.001 if density == 1 else 0.06)
+
+
+def test_glass_keeps_its_density_on_a_large_photo(monkeypatch):
+    monkeypatch.setattr(scale, "WORKING_PIXELS", 30_000)
+    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    known = misted(0.3, size=3)
+    result = cut("trimap", known)
+    assert result.trials[0].alpha.size < known.alpha.size / 2
+    assert np.abs(result.alpha - known.alpha)[known.alpha == 0.3].mean() < 0.06
+
+
 def test_the_soft_brush_opens_a_masks_interior():
     glass = np.s_[62:88, 87:113]
     image = KNOWN.image.copy()

@@ -109,7 +109,7 @@ class Workbench:
 
     def _follow_recipe(self, hints: Hints, semantic: Semantic, tell: Progress) -> Outcome:
         drafted = self._draft(hints, working_shape(hints), semantic, tell)
-        alpha = self._finish(hints, drafted.alpha, tell)
+        alpha = self._finish(hints, drafted.alpha, tell, drafted.veiled)
         trials = parallel_map(lambda each: each.judged(drafted.alpha), drafted.attempts)
         return alpha, best_first(trials, "auto"), drafted.uncertainty
 
@@ -154,11 +154,14 @@ class Workbench:
         band = stretch_labels(trimap_from_mask(self.picture, small)[0].labels, shape)
         return Scene(scene.picture, np.where(scene.labels == UNKNOWN, band, scene.labels))
 
-    def _finish(self, hints: Hints, alpha: Floats, tell: Progress) -> Floats:
+    def _finish(
+        self, hints: Hints, alpha: Floats, tell: Progress, veiled: Floats | None = None
+    ) -> Floats:
         if alpha.shape != hints.shape:
             tell("Matting the edge at full size", 0.9)
-            alpha = at_full_size(self.picture, hints, alpha)
-        return clear_haze(Scene(self.picture, hints.labels), alpha)
+            veiled = None if veiled is None else resize(veiled, hints.shape)
+            alpha = at_full_size(self.picture, hints, alpha, veiled)
+        return clear_haze(Scene(self.picture, hints.labels), alpha, veiled)
 
 
 def _disagreement(winner: Floats, rivals: list[Floats]) -> Floats:

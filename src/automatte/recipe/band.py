@@ -33,7 +33,7 @@ _LONE_DISTANCE = 12
 _CONFUSION_REACH = 20
 _PULL_WHERE_UNSURE = 1e-5
 _PLAINLY_SOLID = 0.95
-_PLAINLY_CLEAR = 0.08
+_PLAINLY_CLEAR = 0.12
 _SAMPLES = 16
 _PIXELS_PER_TASK = 1 << 16
 
@@ -52,7 +52,8 @@ def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Sce
 
 def around_veil(scene: Scene, alpha: Floats) -> Scene:
     """Leave unknown all of a translucent subject that is not plainly solid or clear."""
-    plain = labels_from(erode(alpha > _PLAINLY_SOLID, 2), erode(alpha < _PLAINLY_CLEAR, 2))
+    clear = blur(alpha, 3) < _PLAINLY_CLEAR
+    plain = labels_from(erode(alpha > _PLAINLY_SOLID, 2), erode(clear, 2))
     return Scene(scene.picture, np.where(scene.labels == UNKNOWN, plain, scene.labels))
 
 

@@ -15,7 +15,7 @@ from automatte.recipe.attempts import Attempt
 from automatte.recipe.edge import clear_haze, matte_band
 from automatte.recipe.mixture import Prior
 from automatte.recipe.scale import WORKING_PIXELS
-from automatte.recipe.translucency import is_translucent, try_closed_form
+from automatte.recipe.translucency import probe
 from automatte.scene import Picture, Scene
 
 # Hints that leave more than this share unknown do not say where the subject ends.
@@ -29,6 +29,7 @@ class Draft(NamedTuple):
     scene: Scene
     alpha: Floats
     edges: list[Attempt]
+    veiled: Floats | None
     extent: extent.Extent | None
 
     @property
@@ -36,11 +37,11 @@ class Draft(NamedTuple):
         return self.edges + (self.extent.attempts if self.extent else [])
 
     def matte(self) -> Floats:
-        return clear_haze(self.scene, self.alpha)
+        return clear_haze(self.scene, self.alpha, self.veiled)
 
     def uncertainty(self) -> Floats:
         """Where the candidates disagree, with each other or between solid and clear."""
-        first, second, third = (each.alpha for each in self.edges)
+        first, second, third = (each.alpha for each in self.edges[:3])
         doubt = blur(
             abs(first - second)
             + abs(second - third) / 2
@@ -67,14 +68,14 @@ def draft(
         trimap, prior = trimap_from_mask(picture, hints)
     elif np.count_nonzero(hints.labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP * hints.labels.size:
         progress("Finding the subject", 0.1)
-        overview = _overview(picture, hints)
-        veil = try_closed_form(overview)
-        if is_translucent(veil):
-            found = extent.Extent(veil.alpha, [veil])
-            trimap = band.around_veil(scene, resize(veil.alpha, hints.shape))
+        overview = overview_of(picture, hints)
+        found = extent.from_strokes(overview, features() if features else None)
+        veil = probe(overview)
+        found.attempts.append(veil.tried)
+        if veil.is_translucent(found.belief):
+            found = found._replace(belief=veil.tried.alpha)
+            trimap = band.around_veil(scene, resize(found.belief, hints.shape))
         else:
-            found = extent.from_strokes(overview, features() if features else None)
-            found.attempts.append(veil)
             trimap, prior = band.around_extent(scene, resize(found.belief, hints.shape), hints.soft)
     progress("Matting the edge", 0.4)
     return Draft(scene, *matte_band(trimap, prior), found)
@@ -85,13 +86,13 @@ def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | Non
     scene, mask = Scene(picture.resized(hints.shape), hints.labels), hints.mask
     assert mask is not None
     if extent.contradicts(scene, mask):
-        overview = _overview(picture, hints)
+        overview = overview_of(picture, hints)
         change = extent.corrections(overview, resize(mask, overview.picture.shape))
         mask = scene.pin(mask + resize(change, hints.shape))
     return band.around_mask(scene, mask, hints.soft)
 
 
-def _overview(picture: Picture, hints: Hints) -> Scene:
+def overview_of(picture: Picture, hints: Hints) -> Scene:
     """The scene at the size that random walks are meant for."""
     subjects = max(1, math.prod(hints.shape) / (1.2 * WORKING_PIXELS))
     shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))

@@ -28,10 +28,14 @@ RADIUS = 10.0
 
 
 class Prior(NamedTuple):
-    """A rough matte, and the weight with which each pixel is drawn towards it."""
+    """A rough matte, and the weight with which each pixel is drawn towards it.
+
+    Samples lean to solid and clear, so they are not used where the matte is `veiled`.
+    """
 
     alpha: Floats
     weight: Floats
+    veiled: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class ColourMixture(Method):
     ) -> Floats:
         """Do one round. `scale` is the width in pixels of the picture's finest real detail."""
         start = scene.pin(scene.labels / np.float32(FOREGROUND) if last is None else last)
-        sources = _sources(scene, last, max(SOURCE_DEPTH, round(scale)))
+        sources = sources_in(scene, last, max(SOURCE_DEPTH, round(scale)))
         if sources is None:
             return start
 
@@ -70,6 +74,8 @@ class ColourMixture(Method):
             weight = self.strength * trust / (variance + LEAST_VARIANCE) + 1e-7
             if prior is None:
                 return weight, target
+            if prior.veiled is not None:
+                weight *= 1 - prior.veiled[ys, xs]
             pull = prior.weight[ys, xs]
             return weight + pull, (weight * target + pull * prior.alpha[ys, xs]) / (weight + pull)
 
@@ -77,7 +83,7 @@ class ColourMixture(Method):
         return scene.pin(solve_in_tiles(scene.image, unknown, start, EPSILON, data_term))
 
 
-def _sources(scene: Scene, last: Floats | None, depth: int) -> Sources | None:
+def sources_in(scene: Scene, last: Floats | None = None, depth: int = 0) -> Sources | None:
     """`None` if one class has no pixel to sample, so that there is nothing to unmix."""
     solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
     if last is not None:

@@ -58,7 +58,7 @@ def resize_hints(hints: Hints, shape: tuple[int, int]) -> Hints:
     )
 
 
-def at_full_size(picture: Picture, hints: Hints, small: Floats) -> Floats:
+def at_full_size(picture: Picture, hints: Hints, small: Floats, veiled: Floats | None) -> Floats:
     """Solve again, on the photo's own pixels, wherever a small matte is not settled."""
     inside = small > 0.5
     soft = dilate((small > SETTLED) & (small < 1 - SETTLED)) | dilate(inside) & dilate(~inside)
@@ -67,7 +67,7 @@ def at_full_size(picture: Picture, hints: Hints, small: Floats) -> Floats:
         _restore_fine_parts(labels, hints.mask, (small.shape[0], small.shape[1]))
     np.copyto(labels, hints.labels, where=hints.labels != UNKNOWN)
     rough = resize(small, hints.shape)
-    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape))
+    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape), veiled)
     return FULL_SIZE.improve(Scene(picture, labels), rough, prior, len(rough) / len(small))
 
 

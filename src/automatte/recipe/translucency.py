@@ -1,45 +1,63 @@
-"""Telling a veil, smoke or a feather fan from a solid subject.
+"""Telling smoke, glass or a feather fan from a solid subject, when there are only strokes.
 
-Closed-form matting from strokes is foggy on both, but only on a translucent subject do sampled
-colours independently arrive at the same fractional alpha.
+The veil's matte is foggy on both, but only on a translucent subject do sampled colours arrive at
+the same fractions pixel by pixel, also beyond where the walks stopped.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from automatte.arrays import Floats
-from automatte.features.mixtures import find_sources, weigh_mixtures
-from automatte.methods.closed_form import ClosedForm
-from automatte.numerics.regions import pixels_of
-from automatte.numerics.resample import shape_within
+from automatte.arrays import UNKNOWN, Doubles, Flags, Floats
+from automatte.numerics.regions import dilate
+from automatte.numerics.resample import resize, shape_within
 from automatte.recipe.attempts import Attempt, attempt
+from automatte.recipe.veil import Fractions, Veil, fog
 from automatte.scene import Scene
 
-_METHOD = ClosedForm(epsilon=1e-6)
+# The log odds of a translucent subject for each of `Probe.cues`. See `benchmarks/translucency.py`.
+WEIGHTS = (19.51, -47.09, 2.16, -1.28, -2.39)
+
+_METHOD = Veil(strength=4e-6)
 _PIXELS = 50_000
-_PURE = 0.12
-# Solid subjects in the benchmark reach 0.34; the papers' dandelion and peacock pass 0.5.
-_LEAST_CONFIRMED = 0.45
-_LEAST_SHARE_OF_SUBJECT = 0.4
-_LEAST_TINT = 0.02
+_RING = 3, 10
+_FAR = 25
+_CLOSE_SPREAD = 0.15
 
 
-def try_closed_form(scene: Scene) -> Attempt:
+class Probe(NamedTuple):
+    """The veil's matte from the strokes at a small size, and the samples behind it."""
+
+    tried: Attempt
+    sampled: Fractions
+
+    def cues(self, belief: Floats) -> Doubles:
+        """Fog, how far samples dispute it, confirmed fog just past the walks, haze far off, 1."""
+        alpha, sampled = self.tried.alpha, self.sampled
+        thin = fog(alpha) * alpha
+        inside = resize(belief, self.tried.picture.shape) > 0.5
+        ring = dilate(inside, _RING[1]) & ~dilate(inside, _RING[0])
+        confirmed = thin * sampled.fit * np.exp(-np.square(sampled.spread / _CLOSE_SPREAD))
+        return np.array(
+            [
+                _mean(fog(alpha), alpha),
+                _mean(abs(alpha - sampled.alpha), thin),
+                np.log(_mean(confirmed, ring) + 1e-3),
+                np.log(_mean(alpha, ~dilate(inside, _FAR)) + 1e-3),
+                1,
+            ]
+        )
+
+    def is_translucent(self, belief: Floats) -> bool:
+        return bool(self.cues(belief) @ WEIGHTS > 0)
+
+
+def probe(scene: Scene) -> Probe:
     small = scene.resized(shape_within(scene.picture.shape, _PIXELS))
-    return attempt(_METHOD, "extent", small, _METHOD.solve)
+    unknown = small.labels == UNKNOWN
+    sampled = _METHOD.sample(small, unknown)
+    return Probe(attempt(_METHOD, "extent", small, _METHOD.smooth, sampled, unknown), sampled)
 
 
-def is_translucent(tried: Attempt) -> bool:
-    """Whether much of the subject is fractional, and colour mixtures confirm the fractions."""
-    alpha, image = tried.alpha, tried.picture.image
-    solid, clear = alpha > 1 - _PURE, alpha < _PURE
-    ys, xs = pixels_of(~solid & ~clear)
-    if not (solid.any() and clear.any() and len(ys)):
-        return False
-    # In a grey photo every shade passes for a mixture.
-    if np.abs(np.diff(image[ys, xs], axis=1)).mean() < _LEAST_TINT:
-        return False
-    evidence = weigh_mixtures(image, find_sources(solid, clear), ys, xs, 16, 6)
-    mixed = evidence.mixed / (evidence.mixed + 2 * (evidence.solid + evidence.clear) + 0.01)
-    confirmed: Floats = mixed * np.exp(-(((evidence.mean - alpha[ys, xs]) / _PURE) ** 2))
-    share = confirmed.sum() / np.count_nonzero(alpha > 0.5)
-    return bool(confirmed.mean() > _LEAST_CONFIRMED and share > _LEAST_SHARE_OF_SUBJECT)
+def _mean(values: Floats, weights: Floats | Flags) -> float:
+    return float((values * weights).sum() / max(weights.sum(), 1))
