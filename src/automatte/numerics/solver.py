@@ -1,20 +1,18 @@
-"""The one linear solver: conjugate gradients with a two-level preconditioner."""
+"""The one solver for mattes: conjugate gradients with a two-level preconditioner."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from automatte.arrays import Doubles, Floats
 from automatte.numerics.coarse_space import CoarseSpace
+from automatte.numerics.conjugate_gradients import conjugate_gradients
 from automatte.numerics.laplacian import REACH, Laplacian
-from automatte.numerics.threads import checkpoint
 
 TOLERANCE = 2e-3
 """Leaves a mean error of at most about a tenth of a grey level."""
 
-_MOST_ITERATIONS = 2000
-_STEPS_WATCHED = 2
-_NO_ENERGY = 1e-20
 _FINEST_SPACING = 4
 # The coarse factors' memory grows faster than the node count, so large systems space nodes out.
 _NODES_AT_FINEST_SPACING = 16_000
@@ -51,42 +49,17 @@ class System:
         residual += np.multiply(self._weight, target, dtype=float)
         plane[:] = 0
 
-        change, direction, last_energy = np.zeros(laplacian.count), np.zeros(laplacian.count), 1.0
-        steps: list[float] = []
-        for _ in range(_MOST_ITERATIONS):
-            checkpoint()
-            error = self._estimate_error(residual, plane)
-            energy = _dot(residual, error)
-            if energy < _NO_ENERGY:
-                break
-            direction *= energy / last_energy
-            direction += error
-            product = self._apply(direction, plane)
-            length = energy / _dot(direction, product)
-            change += length * direction
-            residual -= length * product
-            last_energy = energy
-            # The longer convergence has taken, the more steps like these are still to come.
-            steps.append(length * float(np.abs(direction).mean()))
-            if max(steps[-_STEPS_WATCHED:]) * len(steps) < tolerance:
-                break
-        else:
-            raise ArithmeticError(f"The solver did not converge in {_MOST_ITERATIONS} iterations.")
-        alpha[laplacian.unknown] += change
+        apply, estimate = (partial(each, plane) for each in (self._apply, self._estimate_error))
+        alpha[laplacian.unknown] += conjugate_gradients(apply, estimate, residual, tolerance)
         return alpha
 
-    def _apply(self, values: Doubles, plane: Doubles) -> Doubles:
+    def _apply(self, plane: Doubles, values: Doubles) -> Doubles:
         self._laplacian.spread_out(values, plane)
         return self._laplacian.multiply(plane, self._diagonal)
 
-    def _estimate_error(self, residual: Doubles, plane: Doubles) -> Doubles:
+    def _estimate_error(self, plane: Doubles, residual: Doubles) -> Doubles:
         """The preconditioner: smooth, correct on the coarse space, and smooth again."""
         error = self._step * residual
-        self._coarse.correct(residual - self._apply(error, plane), error)
-        error += self._step * (residual - self._apply(error, plane))
+        self._coarse.correct(residual - self._apply(plane, error), error)
+        error += self._step * (residual - self._apply(plane, error))
         return error
-
-
-def _dot(a: Doubles, b: Doubles) -> float:
-    # BLAS would give sums that depend on its own thread count.
-    return float(np.einsum("i,i", a, b))
