@@ -74,6 +74,21 @@ def test_a_walk_on_a_chain_is_the_gamblers_ruin():
     assert np.allclose(chances, nodes / 4, atol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_walk_on_any_graph_agrees_with_a_dense_solve(seed):
+    random = np.random.default_rng(seed)
+    count = random.integers(2, 300)
+    # Some links repeat or loop, and some nodes have none.
+    first, second = random.integers(count, size=(2, count * random.integers(1, 6)))
+    weights = 10 ** random.uniform(-3, 1, len(first))
+    wins, losses = 1e-4 + 100.0 * (random.random((2, count)) < 0.05)
+    links = np.zeros((count, count))
+    np.add.at(links, (first, second), weights)
+    links += links.T
+    exact = np.linalg.solve(np.diag(links.sum(axis=1) + wins + losses) - links, wins)
+    assert np.allclose(absorption(first, second, weights, wins, losses), exact, atol=2e-3)
+
+
 def test_foreground_colours_lose_the_backdrop():
     known = scenes.furry()
     colours = automatte.estimate_foreground(known.image, known.alpha)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import automatte
-from automatte.numerics import solver, tiles
+from automatte.numerics import conjugate_gradients, solver, tiles
 from automatte.numerics.cholesky import GridCholesky, dissection_order
 from automatte.numerics.laplacian import Laplacian
 from automatte.scene import Scene
@@ -56,13 +56,13 @@ def test_any_small_system_with_a_data_term_is_solved(height, width, seed, shades
 
 @pytest.mark.parametrize("side", [64, 256])
 def test_the_number_of_iterations_does_not_grow_with_the_picture(side, monkeypatch):
-    monkeypatch.setattr(solver, "_MOST_ITERATIONS", 20)
+    monkeypatch.setattr(conjugate_gradients, "_MOST_ITERATIONS", 20)
     known = scenes.furry(side, side)
     assert solve(known.image, known.strokes, 1e-7)[side // 2 - 8, side // 2] > 0.8
 
 
 def test_running_out_of_iterations_is_an_error(monkeypatch):
-    monkeypatch.setattr(solver, "_MOST_ITERATIONS", 2)
+    monkeypatch.setattr(conjugate_gradients, "_MOST_ITERATIONS", 2)
     known = scenes.furry()
     with pytest.raises(ArithmeticError, match="did not converge"):
         solve(known.image, known.strokes, 1e-7)

@@ -50,7 +50,9 @@ def absorption(
 
 
 @kernel
-def _add_flows(low: Indices, high: Indices, weights: Doubles, values: Doubles, out: Doubles) -> None:
+def _add_flows(
+    low: Indices, high: Indices, weights: Doubles, values: Doubles, out: Doubles
+) -> None:
     for link in range(len(low)):
         here, there = np.uint32(low[link]), np.uint32(high[link])
         flow = weights[link] * (values[here] - values[there])

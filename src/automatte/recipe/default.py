@@ -21,6 +21,7 @@ from automatte.scene import Picture, Scene
 # Hints that leave more than this share unknown do not say where the subject ends.
 _MOST_UNKNOWN_IN_A_TRIMAP = 0.6
 _OVERVIEW_PIXELS = 220_000
+_MOST_SUBJECTS_KEPT = 4
 
 
 class Draft(NamedTuple):
@@ -68,17 +69,24 @@ def draft(
         trimap, prior = trimap_from_mask(picture, hints)
     elif np.count_nonzero(hints.labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP * hints.labels.size:
         progress("Finding the subject", 0.1)
-        overview = overview_of(picture, hints)
-        found = extent.from_strokes(overview, features() if features else None)
-        veil = probe(overview)
-        found.attempts.append(veil.tried)
-        if veil.is_translucent(found.belief):
-            found = found._replace(belief=veil.tried.alpha)
+        found, translucent = _extent_in(overview_of(picture, hints), features)
+        if translucent:
             trimap = band.around_veil(scene, resize(found.belief, hints.shape))
         else:
             trimap, prior = band.around_extent(scene, resize(found.belief, hints.shape), hints.soft)
     progress("Matting the edge", 0.4)
     return Draft(scene, *matte_band(trimap, prior), found)
+
+
+def _extent_in(
+    overview: Scene, features: Callable[[], Floats] | None
+) -> tuple[extent.Extent, bool]:
+    """Where the subject is, and whether it is translucent."""
+    found = extent.from_strokes(overview, features() if features else None)
+    veil = probe(overview)
+    translucent = veil.is_translucent(found.belief)
+    belief = veil.tried.alpha if translucent else found.belief
+    return extent.Extent(belief, [*found.attempts, veil.tried]), translucent
 
 
 def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | None]:
@@ -96,4 +104,7 @@ def overview_of(picture: Picture, hints: Hints) -> Scene:
     """The scene at the size that random walks are meant for."""
     subjects = max(1, math.prod(hints.shape) / (1.2 * WORKING_PIXELS))
     shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))
-    return Scene(picture.resized(shape), resize_labels(hints.labels, shape))
+    # The picture keeps a small overview's graphs for the next stroke. Large ones would fill memory.
+    kept = subjects <= _MOST_SUBJECTS_KEPT
+    overview = picture.resized(shape) if kept else Picture(resize(picture.image, shape))
+    return Scene(overview, resize_labels(hints.labels, shape))

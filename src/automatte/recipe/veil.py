@@ -9,7 +9,7 @@ from automatte.arrays import UNKNOWN, Flags, Floats, Indices
 from automatte.features.mixtures import weigh_mixtures
 from automatte.methods.base import Method, parameter
 from automatte.numerics.regions import pixels_of
-from automatte.numerics.resample import blur
+from automatte.numerics.resample import blur, enlarge, shrink
 from automatte.numerics.tiles import solve_in_tiles
 from automatte.recipe.attempts import Attempt, attempt
 from automatte.recipe.mixture import EPSILON, sources_in
@@ -25,6 +25,7 @@ LEAST_FOG = 0.24
 FOG_PER_SPREAD = 2.2
 _FOG_TO_FULL_SHARE = 0.1
 _REACH = 60
+_BLOCK = 40
 
 
 class Fractions(NamedTuple):
@@ -80,12 +81,13 @@ def try_veil(scene: Scene, alpha: Floats) -> tuple[Attempt, Floats] | None:
     """The veil's matte and its share, if `alpha` is broadly fractional and samples agree on it."""
     unknown = scene.labels == UNKNOWN
     excess = _mean_nearby(fog(alpha), unknown) - np.float32(LEAST_FOG)
-    foggy = unknown & (excess > 0)
+    foggy = unknown & (enlarge(excess, _BLOCK, alpha.shape) > 0)
     if not foggy.any():
         return None
     found = VEIL.sample(scene, foggy)
     excess -= FOG_PER_SPREAD * _mean_nearby(found.spread, foggy)
-    share = (excess / _FOG_TO_FULL_SHARE).clip(0, 1) * unknown
+    share = enlarge(excess / _FOG_TO_FULL_SHARE, _BLOCK, alpha.shape)
+    np.clip(share, 0, unknown, out=share)
     if not share.any():
         return None
     return attempt(VEIL, "edge", scene, VEIL.smooth, found, share > 0, alpha), share
@@ -97,4 +99,9 @@ def fog(alpha: Floats) -> Floats:
 
 
 def _mean_nearby(values: Floats, region: Flags) -> Floats:
-    return blur(values * region, _REACH) / (blur(region.astype(np.float32), _REACH) + 1e-6)
+    """A wide mean over `region`, with one value for each block of pixels."""
+    total, area = (
+        blur(shrink(plane, _BLOCK), _REACH / _BLOCK)
+        for plane in (values * region, region.astype(np.float32))
+    )
+    return total / (area + 1e-6)
