@@ -106,7 +106,7 @@ def test_tiles_leave_no_seam(monkeypatch):
         lambda ys, xs: (np.full(len(ys), 1e-2, np.float32), rough[ys, xs]),
     )
     expected = oracles.exact_matte(known.image, known.trimap, 1e-7, 1e-2, rough)
-    assert np.abs(alpha.clip(0, 1) - expected).max() < 2 * GREY_LEVEL
+    assert np.abs(alpha - expected).max() < 2 * GREY_LEVEL
 
 
 def test_a_one_pixel_stroke_survives_six_levels():

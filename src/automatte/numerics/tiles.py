@@ -21,11 +21,11 @@ _TOLERANCE = 0.05
 
 
 def solve_in_tiles(
-    image: Floats, unknown: Flags, start: Floats, epsilon: float, data_term: DataTerm
+    image: Floats, unknown: Flags, alpha: Floats, epsilon: float, data_term: DataTerm
 ) -> Floats:
     """Minimise the matting energy plus a data term, which must keep influence local.
 
-    Tiles fade into one another well inside their margins. The result is not clipped.
+    `alpha` is the start, and is overwritten. Tiles fade into one another inside their margins.
     """
     whole = np.count_nonzero(unknown) <= _MOST_UNKNOWN_UNTILED and unknown.size < 4 * _TILE_SIDE**2
     spans = [_spans(side, 1 if whole else -(-side // _TILE_SIDE)) for side in unknown.shape]
@@ -37,17 +37,15 @@ def solve_in_tiles(
         laplacian = Laplacian(colours, unknown[rows, columns], epsilon)
         ys, xs = laplacian.ys, laplacian.xs
         weight, target = data_term(ys + np.int32(rows.start), xs + np.int32(columns.start))
-        first = start[rows, columns]
+        first = alpha[rows, columns]
         solved = System(laplacian, weight).solve(first, target, _TOLERANCE)
         change: Floats = (solved[ys, xs] - first[ys, xs]) * row_shares[ys] * column_shares[xs]
         return change
 
-    alpha = start.copy()
-    for ((rows, _), (columns, _)), change in zip(
-        tiles, parallel_map(change_in, tiles), strict=True
-    ):
+    changes = parallel_map(change_in, tiles)
+    for ((rows, _), (columns, _)), change in zip(tiles, changes, strict=True):
         alpha[rows, columns][unknown[rows, columns]] += change
-    return alpha
+    return np.clip(alpha, 0, 1, out=alpha)
 
 
 def _spans(side: int, count: int) -> list[tuple[slice, Floats]]:

@@ -1,6 +1,5 @@
 """The three stages in order."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from automatte.arrays import UNKNOWN, Floats
 from automatte.hints import Hints
+from automatte.numerics.memory import release_freed_memory
 from automatte.numerics.regions import resize_labels
 from automatte.numerics.resample import blur, resize, shape_within
 from automatte.recipe import band, extent
@@ -70,6 +70,8 @@ def draft(
     elif np.count_nonzero(hints.labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP * hints.labels.size:
         progress("Finding the subject", 0.1)
         found, translucent = _extent_in(overview_of(picture, hints), features)
+        if _subjects(hints) > _MOST_SUBJECTS_KEPT:
+            release_freed_memory()
         if translucent:
             trimap = band.around_veil(scene, resize(found.belief, hints.shape))
         else:
@@ -102,9 +104,14 @@ def trimap_from_mask(picture: Picture, hints: Hints) -> tuple[Scene, Prior | Non
 
 def overview_of(picture: Picture, hints: Hints) -> Scene:
     """The scene at the size that random walks are meant for."""
-    subjects = max(1, math.prod(hints.shape) / (1.2 * WORKING_PIXELS))
+    subjects = _subjects(hints)
     shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))
     # The picture keeps a small overview's graphs for the next stroke. Large ones would fill memory.
     kept = subjects <= _MOST_SUBJECTS_KEPT
     overview = picture.resized(shape) if kept else Picture(resize(picture.image, shape))
     return Scene(overview, resize_labels(hints.labels, shape))
+
+
+def _subjects(hints: Hints) -> float:
+    """How many ordinary photos fit into the working size."""
+    return max(1, hints.labels.size / (1.2 * WORKING_PIXELS))

@@ -10,7 +10,7 @@ from automatte.numerics.resample import blur, resize
 from automatte.numerics.threads import parallel_map
 from automatte.recipe.attempts import Attempt, attempt
 from automatte.recipe.walk import RandomWalk, stroke_cover
-from automatte.scene import Scene
+from automatte.scene import Picture, Scene
 
 WALKS = (RandomWalk(5, 8), RandomWalk(6, 5), RandomWalk(7, 3), RandomWalk(9, 8), RandomWalk(12, 5))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
@@ -38,10 +38,12 @@ class Extent(NamedTuple):
 def from_strokes(scene: Scene, features: Floats | None) -> Extent:
     """Fuse walks over superpixels of several sizes, guided by pretrained `features` if given."""
     planes = None if features is None else resize(features, scene.picture.shape)
+    # Attempts outlive the walks, and must not keep their graphs alive.
+    bare = Picture(scene.image)
 
     def try_walk(walk: RandomWalk) -> Attempt:
         solve = walk.solve if planes is None else partial(_guided, walk, planes)
-        return attempt(walk, "extent", scene, solve)
+        return attempt(walk, "extent", scene, solve)._replace(picture=bare)
 
     attempts = parallel_map(try_walk, WALKS)
     chance = blur(np.mean([each.alpha for each in attempts], axis=0), 1)

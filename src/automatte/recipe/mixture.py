@@ -79,8 +79,7 @@ class ColourMixture(Method):
             pull = prior.weight[ys, xs]
             return weight + pull, (weight * target + pull * prior.alpha[ys, xs]) / (weight + pull)
 
-        unknown = scene.labels == UNKNOWN
-        return scene.pin(solve_in_tiles(scene.image, unknown, start, EPSILON, data_term))
+        return solve_in_tiles(scene.image, scene.labels == UNKNOWN, start, EPSILON, data_term)
 
 
 def sources_in(scene: Scene, last: Floats | None = None, depth: int = 0) -> Sources | None:

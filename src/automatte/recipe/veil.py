@@ -71,7 +71,7 @@ class Veil(Method):
             trust = fit * (1.05 - alpha) / (spread**2 + _LEAST_VARIANCE)
             return self.strength * trust + 1e-8, alpha
 
-        return scene.pin(solve_in_tiles(scene.image, region, start, EPSILON, data_term))
+        return solve_in_tiles(scene.image, region, start, EPSILON, data_term)
 
 
 VEIL = Veil()
