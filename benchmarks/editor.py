@@ -20,10 +20,10 @@ from statistics import median
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
-import pymatting
 from PIL import Image
 
 from automatte.task.settings import Settings
+from benchmarks import peers
 from benchmarks.tables import timed
 
 PIXELS = 12_000_000
@@ -106,8 +106,7 @@ def time_editor(request, case):
 
 
 def time_peer(case, step=1):
-    image, hint = case.image[::step, ::step].astype(float), case.hint[::step, ::step]
-    return seconds(pymatting.estimate_alpha_cf, image, np.where(hint == 128, 0.5, hint / 255))
+    return seconds(peers.closed_form, case.image[::step, ::step], case.hint[::step, ::step])
 
 
 def report(chosen):
@@ -116,7 +115,7 @@ def report(chosen):
     unit = 1 if sys.platform == "darwin" else 1024
     peak = unit * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     time_peer(chosen[0], step=4)  # Compiles.
-    peers = [time_peer(case) for case in chosen]
+    theirs = [time_peer(case) for case in chosen]
 
     print("| Step | Median (s) | Range (s) | PyMatting's time over this, median |")
     print("|---|---|---|---|")
@@ -124,12 +123,12 @@ def report(chosen):
     for name, by_photo in zip(names, zip(*timings, strict=True), strict=True):
         pairs = [
             (one, peer)
-            for each, peer in zip(by_photo, peers, strict=True)
+            for each, peer in zip(by_photo, theirs, strict=True)
             for one in np.ravel(each)
         ]
         times, ratio = [one for one, _ in pairs], median(peer / one for one, peer in pairs)
         print(
             f"| {name} | {median(times):.3f} | {min(times):.3f} to {max(times):.3f} | {ratio:.0f} |"
         )
-    print(f"\nPyMatting at 0.5 MP: {median(peers):.1f} s. The target for previews is {TARGET}.")
+    print(f"\nPyMatting at 0.5 MP: {median(theirs):.1f} s. The target for previews is {TARGET}.")
     print(f"The server's peak memory: {peak / 1e9:.2f} GB.")

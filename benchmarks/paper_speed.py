@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from PIL import Image
-from pymatting import estimate_alpha_cf
 from sklearn.svm import SVC
 
 import automatte
@@ -13,6 +12,7 @@ from automatte.features.svm import KERNEL_VARIANCE, affinity
 from automatte.judge.criteria import paper_scores
 from automatte.numerics.resample import resize
 from automatte.scene import Scene
+from benchmarks import peers
 from benchmarks.tables import timed
 
 PAPER_SIDES = (341, 455)
@@ -30,7 +30,7 @@ def paper_grid(case):
     """The time of all 529 SvmBp mattes, with their scores, in PyMatting solves."""
     settings = automatte.SvmBp.grid("paper")
     ours, _ = timed(automatte.cut, case.image, strokes=case.hint, method=settings, criterion="cc")
-    peer, _ = timed(estimate_alpha_cf, case.image.astype(float), case.hint / 255)
+    peer, _ = timed(peers.closed_form, case.image, case.hint)
     return {"Paper grid of SvmBp, in PyMatting solves (at most 8)": ours / peer}
 
 
@@ -65,7 +65,7 @@ def measure(photos):
     """Each figure's value for each photo. Kernels, the peer's too, are compiled beforehand."""
     photos = [at_paper_size(case) for case in photos]
     scoring_share(photos[0])
-    trimap = np.where(photos[0].truth % 1 == 0, photos[0].truth, 0.5).astype(float)
-    estimate_alpha_cf(photos[0].image.astype(float), trimap)
+    trimap = np.where(photos[0].truth % 1 == 0, 255 * photos[0].truth, 128)
+    peers.closed_form(photos[0].image, trimap)
     rows = [paper_grid(case) | svm_stage(case) | scoring_share(case) for case in photos]
     return {name: [row[name] for row in rows] for name in rows[0]}

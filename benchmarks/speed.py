@@ -159,4 +159,5 @@ def editor(data):
 
 
 if __name__ == "__main__":
-    cases.run_parts(__doc__, [library, threads, papers, command, editor, big, growth])
+    # The editor goes first, because its server's peak memory starts at that of this process.
+    cases.run_parts(__doc__, [editor, library, threads, papers, command, big, growth])

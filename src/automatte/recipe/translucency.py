@@ -16,7 +16,7 @@ from automatte.recipe.veil import Fractions, Veil, fog
 from automatte.scene import Scene
 
 # The log odds of a translucent subject for each of `Probe.cues`. See `benchmarks/translucency.py`.
-WEIGHTS = (19.51, -47.09, 2.16, -1.28, -2.39)
+WEIGHTS = (19.5, -47.09, 2.16, -1.28, -2.38)
 
 _METHOD = Veil(strength=4e-6)
 _PIXELS = 50_000
