@@ -56,6 +56,8 @@ EXTENT = {
     "recipe.extent.SURE_ISLAND": 1.5,
     "recipe.extent.SURE_HOLE": 2,
     "recipe.band.EXTENT_CONFUSION": 2,
+    "recipe.band.FALSE_ALARM_DEPTH": 1.25,
+    "recipe.band.FALSE_ALARMS": 2,
 }
 SEMANTIC = {
     "recipe.extent.SEMANTIC_PULL": 2,

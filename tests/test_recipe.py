@@ -220,7 +220,7 @@ def test_memory_stays_flat_over_many_calls_without_the_garbage_collector(request
     request.addfinalizer(gc.enable)
     request.addfinalizer(tracemalloc.stop)
     small = scenes.furry(48, 64)
-    cut("strokes", small)
+    assert cut("strokes", small).foreground.any()
     gc.disable()
     tracemalloc.start()
     for _ in range(40):

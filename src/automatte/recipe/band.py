@@ -27,10 +27,15 @@ GROWTH = 3
 # They count half where their variance is this high. A mask has lost more detail to put back.
 MASK_CONFUSION = 0.03
 EXTENT_CONFUSION = 0.007
+# Hair raises the variance too, so around an extent there must also be gaps this far out, where
+# there is seldom hair, that come to this much. A mask may have lost parts that long.
+FALSE_ALARM_DEPTH = 20.0
+FALSE_ALARMS = 8e-4
 
 _SEARCHED_DEPTH = 36
 _LONE_DISTANCE = 12
 _CONFUSION_REACH = 20
+_FALSE_ALARM_REACH = 40
 _PULL_WHERE_UNSURE = 1e-5
 _PLAINLY_SOLID = 0.95
 _PLAINLY_CLEAR = 0.12
@@ -41,13 +46,13 @@ _PIXELS_PER_TASK = 1 << 16
 def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
     """Open a band around a user's mask, and wherever it says that the subject is translucent."""
     unsure = erode((mask > 0.1) & (mask < 0.9))
-    return _open_band(scene, mask, unsure if soft is None else unsure | soft, MASK_CONFUSION)
+    return _open_band(scene, mask, unsure if soft is None else unsure | soft, is_mask=True)
 
 
 def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
     """Open a band around an extent."""
     unsure = np.zeros(belief.shape, bool) if soft is None else soft
-    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, EXTENT_CONFUSION)
+    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, is_mask=False)
 
 
 def around_veil(scene: Scene, alpha: Floats) -> Scene:
@@ -58,7 +63,7 @@ def around_veil(scene: Scene, alpha: Floats) -> Scene:
 
 
 def _open_band(
-    scene: Scene, rough: Floats, unsure: Flags, half_trusted: float
+    scene: Scene, rough: Floats, unsure: Flags, *, is_mask: bool
 ) -> tuple[Scene, Prior | None]:
     """Mark as unknown the `unsure` pixels, the rough edge, and wherever colours contradict it."""
     inside = scene.pin(rough) > 0.5
@@ -69,10 +74,7 @@ def _open_band(
     marked = scene.labels != UNKNOWN
     sure = marked | ((depth > SOURCE_DEPTH) & ~unsure)
     sure |= ridges & _far_from_own(inside, sure, SOURCE_DEPTH + 2)
-    gaps, confusion = _colour_gaps(scene, inside, sure, depth)
-    # Where the two classes share colours, colour contradicts little.
-    gaps = blur(gaps, 1)
-    gaps /= 1 + np.square(np.square(blur(confusion, _CONFUSION_REACH) / half_trusted))
+    gaps = _trusted_gaps(scene, inside, sure, depth, is_mask=is_mask)
     contradicted = (gaps > GAP_INSIDE) & inside | (gaps > GAP_OUTSIDE) & ~inside
     known = marked | ~(unsure | (depth < SLACK) | dilate(contradicted, GROWTH))
     # An island or thin line keeps its ridge, since colour cannot confirm what it has no sample of.
@@ -83,6 +85,20 @@ def _open_band(
     weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2
     weight[unsure] = _PULL_WHERE_UNSURE
     return Scene(scene.picture, labels_from(known & inside, known & ~inside)), Prior(rough, weight)
+
+
+def _trusted_gaps(
+    scene: Scene, inside: Flags, sure: Flags, depth: Floats, *, is_mask: bool
+) -> Floats:
+    """The colour gaps, fading out where the two sides share colours."""
+    gaps, variances = _colour_gaps(scene, inside, sure, depth)
+    gaps = blur(gaps, 1)
+    doubt = blur(variances, _CONFUSION_REACH) / (MASK_CONFUSION if is_mask else EXTENT_CONFUSION)
+    if not is_mask:
+        far_out = ~inside & (depth > FALSE_ALARM_DEPTH)
+        np.minimum(doubt, blur(gaps * far_out, _FALSE_ALARM_REACH) / FALSE_ALARMS, out=doubt)
+    gaps /= 1 + np.square(np.square(doubt))
+    return gaps
 
 
 def _colour_gaps(scene: Scene, inside: Flags, sure: Flags, depth: Floats) -> tuple[Floats, Floats]:
