@@ -13,8 +13,8 @@ from automatte.judge.scores import Scores
 from automatte.scene import Picture
 
 CUES = ("distance", "fog", "unsupported edges", "cc", "mi")
-WEIGHTS = (1.0, -0.012, 0.007, -0.042, -0.04)
-OFFSET = 0.369
+WEIGHTS = (1.0, -0.008, 0.011, -0.045, -0.049)
+OFFSET = 0.430
 _NEGLIGIBLE = 2e-3
 
 
