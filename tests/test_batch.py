@@ -248,6 +248,8 @@ def test_a_dead_worker_costs_one_photo(in_process):
     # So little memory that photos are cut one at a time, whatever --jobs allows.
     with started([*COMMAND, *BATCH.split(), "--jobs", "2", "--memory", "0.01"]) as batch:
         [first] = wait_until(lambda: workers_of(batch))
+        # A worker that dies before it is given a photo is replaced at no cost, so let it start up.
+        wait_until(lambda: first.num_threads() > 1)
         first.kill()
         seen = {first}
         wait_until(lambda: seen.update(workers_of(batch)) or batch.poll() is not None)
