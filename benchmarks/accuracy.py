@@ -4,8 +4,8 @@ import numpy as np
 from scipy import stats
 
 import automatte
-from automatte.features import semantic
-from automatte.metrics import errors
+from automatte.judge.metrics import errors
+from automatte.models import semantic
 from automatte.numerics.threads import parallel_map
 from benchmarks import cases, composites, large, peers
 from benchmarks.tables import print_head, print_row

@@ -22,7 +22,7 @@ from urllib.request import ProxyHandler, build_opener
 import numpy as np
 from PIL import Image
 
-from automatte.task.settings import Settings
+from automatte.settings import Settings
 from benchmarks import peers
 from benchmarks.tables import timed
 

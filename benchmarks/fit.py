@@ -13,56 +13,57 @@ import numpy as np
 
 from automatte.files import read_photo
 from automatte.hints import read_hints
-from automatte.job import Workbench
 from automatte.numerics.threads import parallel_map
+from automatte.session import Session
+from automatte.settings import Settings
 from benchmarks import cases, composites
 from benchmarks.tables import print_head, print_row
 
 # A constant's path in the package, and the factor by which it is tried lower and higher.
 EDGE = {
-    "features.mixtures.BRIGHT_TOLERANCE": 1.5,
-    "recipe.mixture.SOLID_ODDS": 2.5,
-    "recipe.mixture.CLEAR_ODDS": 2.5,
-    "recipe.mixture.LEAST_VARIANCE": 4,
-    "recipe.mixture.HALF_TRUSTED_LIKELIHOOD": 4,
-    "recipe.mixture.SOLID_SOURCE": 1.13,
-    "recipe.mixture.CLEAR_SOURCE": 2,
-    "recipe.mixture.RADIUS": 2,
-    "recipe.edge.RESAMPLED_SHARE": 1.4,
-    "recipe.edge.SMOOTH_SHARE": 1.8,
-    "recipe.edge.FLOOR": 1.5,
-    "recipe.edge.CEILING": 1.5,
+    "numerics.mixtures.BRIGHT_TOLERANCE": 1.5,
+    "methods.colour_mixture.SOLID_ODDS": 2.5,
+    "methods.colour_mixture.CLEAR_ODDS": 2.5,
+    "methods.colour_mixture.LEAST_VARIANCE": 4,
+    "methods.colour_mixture.HALF_TRUSTED_LIKELIHOOD": 4,
+    "methods.colour_mixture.SOLID_SOURCE": 1.13,
+    "methods.colour_mixture.CLEAR_SOURCE": 2,
+    "methods.colour_mixture.RADIUS": 2,
+    "stages.fusion.RESAMPLED_SHARE": 1.4,
+    "stages.fusion.SMOOTH_SHARE": 1.8,
+    "stages.fusion.FLOOR": 1.5,
+    "stages.fusion.CEILING": 1.5,
 }
 VEIL = {
-    "recipe.veil.TOLERANCE": 1.5,
-    "recipe.veil.RADIUS": 1.5,
-    "recipe.veil.LEAST_FOG": 1.3,
-    "recipe.veil.FOG_PER_SPREAD": 1.3,
+    "stages.translucency.TOLERANCE": 1.5,
+    "stages.translucency.RADIUS": 1.5,
+    "stages.translucency.LEAST_SOFTNESS": 1.3,
+    "stages.translucency.SOFTNESS_PER_SPREAD": 1.3,
 }
 BAND = {
-    "recipe.band.MASK_CONFUSION": 2,
-    "recipe.band.ROUGH_LOG_ODDS": 1.6,
-    "recipe.band.ROUGH_PULL": 3,
-    "recipe.band.PURE_ODDS": 2.5,
-    "recipe.band.GAP_INSIDE": 1.6,
-    "recipe.band.GAP_OUTSIDE": 1.6,
+    "stages.band.MASK_CONFUSION": 2,
+    "stages.band.ROUGH_LOG_ODDS": 1.6,
+    "stages.band.ROUGH_PULL": 3,
+    "stages.band.PURE_ODDS": 2.5,
+    "stages.band.GAP_INSIDE": 1.6,
+    "stages.band.GAP_OUTSIDE": 1.6,
 }
 EXTENT = {
-    "recipe.walk.BORDER_STRENGTH": 1.2,
-    "recipe.walk.LOOKALIKE_STRENGTH": 2,
-    "recipe.walk.LIGHTNESS": 1.5,
-    "recipe.walk.PLACE": 1.5,
-    "recipe.extent.EVEN_CHANCE": 1.1,
-    "recipe.extent.SURE_ISLAND": 1.5,
-    "recipe.extent.SURE_HOLE": 2,
-    "recipe.band.EXTENT_CONFUSION": 2,
-    "recipe.band.FALSE_ALARM_DEPTH": 1.25,
-    "recipe.band.FALSE_ALARMS": 2,
+    "methods.random_walk.BORDER_STRENGTH": 1.2,
+    "methods.random_walk.LOOKALIKE_STRENGTH": 2,
+    "methods.random_walk.LIGHTNESS": 1.5,
+    "methods.random_walk.PLACE": 1.5,
+    "stages.walks.EVEN_CHANCE": 1.1,
+    "stages.walks.SURE_ISLAND": 1.5,
+    "stages.walks.SURE_HOLE": 2,
+    "stages.band.STROKES_CONFUSION": 2,
+    "stages.band.FALSE_ALARM_DEPTH": 1.25,
+    "stages.band.FALSE_ALARMS": 2,
 }
 SEMANTIC = {
-    "recipe.extent.SEMANTIC_PULL": 2,
-    "recipe.extent.SEMANTIC_GAIN": 2,
-    "recipe.extent.SEMANTIC_RIDGE": 3,
+    "stages.walks.SEMANTIC_PULL": 2,
+    "stages.walks.SEMANTIC_GAIN": 2,
+    "stages.walks.SEMANTIC_RIDGE": 3,
 }
 _STROKES = ("strokes", "strokes-sparse", "strokes-detailed")
 _LEAST_GAIN = 0.02
@@ -81,11 +82,13 @@ def fit(steps, groups, **options):
     chosen = [case for group in groups.values() for case in group]
     photos = np.array([case.photo for case in chosen])
     kinds = np.array([name for name, group in groups.items() for _ in group])
-    benches = {case.name: Workbench(read_photo(case.image)) for case in chosen}
+    sessions = {case.name: Session(read_photo(case.image)) for case in chosen}
 
     def figure(case):
-        bench = benches[case.name]
-        return case.figure(bench.cut(read_hints(bench.photo, **case.hints), **options).alpha)
+        session = sessions[case.name]
+        return case.figure(
+            session.cut(read_hints(session.photo, **case.hints), Settings(**options)).alpha
+        )
 
     def figures(changes, among=chosen):
         with ExitStack() as stack:

@@ -12,11 +12,12 @@ from scipy import ndimage, optimize, special, stats
 import automatte
 from automatte.files import read_photo
 from automatte.hints import read_hints
-from automatte.job import Workbench
 from automatte.judge import auto
 from automatte.judge.criteria import paper_scores
 from automatte.numerics.threads import parallel_map
-from automatte.scene import Scene
+from automatte.pipeline import default_judge
+from automatte.scene import Picture, Scene
+from automatte.stages.estimate import Job
 from benchmarks import cases
 
 HINTS = ("strokes", "strokes-sparse", "strokes-detailed", "trimap-wide")
@@ -60,11 +61,12 @@ def spoiled(case):
 
 
 def tabulate(case):
-    bench = Workbench(read_photo(case.image))
-    judge = bench.judge(read_hints(bench.photo, **case.hints), case.truth.shape)
-    scene = Scene(bench.picture, case.hint)
+    photo = read_photo(case.image)
+    picture = Picture(photo.rgb)
+    judge = default_judge(Job(picture, read_hints(photo, **case.hints), case.truth.shape))
+    scene = Scene(picture, case.hint)
     mattes = [*parallel_map(lambda method: method.solve(scene), POOL), *spoiled(case)]
-    cues = [judge.cues(alpha, paper_scores(bench.picture, alpha)) for alpha in mattes]
+    cues = [judge.cues(alpha, paper_scores(picture, alpha)) for alpha in mattes]
     errors = [np.abs(alpha - case.truth).mean() for alpha in mattes]
     return Table(case.name, case.hint_name, np.array(cues), np.array(errors, float))
 

@@ -7,9 +7,9 @@ from PIL import Image
 from sklearn.svm import SVC
 
 import automatte
-from automatte.features.neighbourhood import neighbourhood_vectors
-from automatte.features.svm import KERNEL_VARIANCE, affinity
 from automatte.judge.criteria import paper_scores
+from automatte.methods._affinity import KERNEL_VARIANCE, affinity
+from automatte.methods._neighbourhood import neighbourhood_vectors
 from automatte.numerics.resample import resize
 from automatte.scene import Scene
 from benchmarks import peers

@@ -10,13 +10,14 @@ import numpy as np
 from scipy import stats
 
 import automatte
-from automatte.features.svm import affinity
+from automatte.judge.scores import CRITERIA
 from automatte.methods import METHODS, method_named
+from automatte.methods._affinity import affinity
 from automatte.numerics.regions import shrink_labels
 from automatte.numerics.resample import shrink
 from automatte.numerics.threads import parallel_map
 from automatte.scene import Scene
-from automatte.search import CRITERIA, search
+from automatte.stages.search import search
 from benchmarks import cases
 
 

@@ -8,7 +8,7 @@ import tempfile
 import numpy as np
 
 import automatte
-from automatte.job import compile_kernels
+from automatte.session import compile_kernels
 from benchmarks import cases, large, paper_speed, peers, processes
 from benchmarks import editor as editor_speed
 from benchmarks.tables import print_head, print_row, spread, timed

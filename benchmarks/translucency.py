@@ -1,6 +1,6 @@
 """Fit the test for a translucent subject: `python -m benchmarks.translucency --data DIR`.
 
-Copy the printed weights into `recipe/translucency.py`. The table is from fits that left out
+Copy the printed weights into `stages/translucency.py`. The table is from fits that left out
 everything made from the photo being tested.
 """
 
@@ -13,14 +13,14 @@ from sklearn.linear_model import LogisticRegression
 from automatte.files import read_photo
 from automatte.hints import read_hints
 from automatte.numerics.threads import parallel_map
-from automatte.recipe.default import overview_of
-from automatte.recipe.extent import from_strokes
-from automatte.recipe.translucency import probe
 from automatte.scene import Picture
+from automatte.stages.segment import overview_of
+from automatte.stages.translucency import probe
+from automatte.stages.walks import from_strokes
 from benchmarks import cases, composites
 from benchmarks.tables import print_head, print_row
 
-# Solid subjects are the usual ones, and taking one for a veil costs more than the reverse.
+# Solid subjects are the usual ones, and taking one for smoke costs more than the reverse.
 _WEIGHT_OF_A_SOLID = 4
 
 
@@ -66,7 +66,7 @@ def examples(data):
 def cues(image, strokes):
     photo = read_photo(image)
     overview = overview_of(Picture(photo.rgb), read_hints(photo, strokes=strokes))
-    return probe(overview).cues(from_strokes(overview, None).belief)
+    return probe(overview).cues(from_strokes(overview, None)[0])
 
 
 def fit(table, translucent):

@@ -12,7 +12,7 @@ import scenes
 
 from automatte.editor.drafts import Drafts
 from automatte.editor.server import Server, listen
-from automatte.editor.studio import Studio
+from automatte.editor.store import Store
 from automatte.numerics.threads import checkpoint
 
 SCENE = scenes.furry(96, 128)
@@ -39,7 +39,7 @@ def edit(*strokes, start=None, **choice):
 
 
 def endless_cut(cancelled):
-    """A stand-in for `Workbench.cut` that runs until it is called off, and then sets the event."""
+    """A stand-in for `Session.cut` that runs until it is called off, and then sets the event."""
 
     def cut(*_, progress, **__):
         progress("Thinking", 0.25)
@@ -100,7 +100,7 @@ class Client:
 @contextmanager
 def running(folder, image=None):
     with listen(None) as listener:
-        server = Server(Studio(Drafts(folder / "drafts"), image), listener)
+        server = Server(Store(Drafts(folder / "drafts"), image), listener)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

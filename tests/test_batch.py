@@ -24,7 +24,7 @@ from automatte.batch.budget import Budget
 from automatte.batch.item import cut_item
 from automatte.batch.pairing import pair
 from automatte.batch.receipt import Receipt
-from automatte.task.cutting import Task
+from automatte.batch.task import Task
 
 BATCH = "batch photos --trimaps trimaps -o out"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals and links")

@@ -19,7 +19,8 @@ from PIL import Image
 import automatte
 from automatte import files
 from automatte.cli import main
-from automatte.task.settings import Settings
+from automatte.session import Session
+from automatte.settings import Settings
 
 CUT = "cut photo.jpg --trimap trimap.png"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals or a pseudo-terminal")
@@ -198,7 +199,9 @@ def test_bad_input_gets_one_message_and_writes_nothing(folder, monkeypatch, line
     save(Path("small.png"), load("trimap.png")[:50])
     save(Path("half.png"), np.maximum(load("strokes.png"), 128))
     if (line, cause) in BEFORE_THE_WORK:
-        monkeypatch.setattr("automatte.job.cut", lambda *_, **__: pytest.fail("The work began."))
+        monkeypatch.setattr(
+            "automatte.session.Session.cut", lambda *_, **__: pytest.fail("The work began.")
+        )
     before = snapshot(folder)
     outcome = run(line, status=2)
     assert outcome.stdout == ""
@@ -239,20 +242,20 @@ def test_settings_survive_the_command_line():
 
 def test_a_model_folder_turns_semantic_on_and_needs_the_extra(folder, monkeypatch):
     Path("model").mkdir()
-    monkeypatch.setattr("automatte.features.semantic.available", lambda: False)
+    monkeypatch.setattr("automatte.models.semantic.available", lambda: False)
     assert "automatte[semantic]" in run(f"{CUT} --model model", status=2).stderr
 
-    cut, asked = automatte.cut, []
+    cut, asked = Session.cut, []
 
-    def spy(*arguments, semantic, **options):
-        asked.append(semantic)
-        return cut(*arguments, **options)
+    def spy(session, hints, settings, **options):
+        asked.append(settings.pretrained_model())
+        return cut(session, hints, Settings(), **options)
 
-    monkeypatch.setattr("automatte.features.semantic.available", lambda: True)
-    monkeypatch.setattr("automatte.job.cut", spy)
+    monkeypatch.setattr("automatte.models.semantic.available", lambda: True)
+    monkeypatch.setattr("automatte.session.Session.cut", spy)
     run(f"{CUT} --model model")
     run(f"{CUT} --semantic --force")
-    assert asked == [str(folder / "model"), True]
+    assert asked == [str(folder / "model"), "facebook/dinov2-small"]
 
 
 def test_after_compile_a_cut_compiles_nothing():

@@ -14,8 +14,8 @@ from PIL import ImageOps
 from scipy import ndimage
 
 import automatte
-from automatte import job
-from automatte.features import semantic
+from automatte import session
+from automatte.models import semantic
 
 CHROMIUM = needs.chromium()
 from playwright.sync_api import expect, sync_playwright  # noqa: E402
@@ -242,7 +242,7 @@ def test_strokes_survive_a_failed_solve_and_a_restart(visit, image, tmp_path, mo
         raise MemoryError
 
     with running(tmp_path, image) as client, monkeypatch.context() as patch:
-        patch.setattr(job.Workbench, "cut", broken)
+        patch.setattr(session.Session, "cut", broken)
         old = visit(client)
         old.paint_both()
         expect(old.page.get_by_role("alert")).to_contain_text("not enough free memory")
@@ -276,7 +276,7 @@ def test_two_tabs_on_one_photo_keep_their_own_strokes(visit, client):
 def test_the_preview_shows_while_tuning_and_a_new_stroke_cancels_that(visit, client, monkeypatch):
     cancelled = threading.Event()
 
-    monkeypatch.setattr(job.Workbench, "cut", endless_cut(cancelled))
+    monkeypatch.setattr(session.Session, "cut", endless_cut(cancelled))
     tab = visit(client)
     tab.paint_both()
     expect(tab.page.locator("#status")).to_have_text("Thinking")

@@ -18,8 +18,8 @@ import pyvips
 from editing import KEEP, PHOTO, REMOVE, SCENE, Client, Refused, edit, endless_cut, running, stroke
 
 import automatte
-from automatte import job
-from automatte.editor import studio
+from automatte import session
+from automatte.editor import store
 from automatte.editor.guard import UPLOAD_LIMIT
 from automatte.editor.server import listen
 from automatte.methods import method_named
@@ -77,7 +77,9 @@ def test_a_bad_photo_or_a_busy_port_stops_the_command(tmp_path):
 
 def test_compiling_happens_in_the_background_and_is_reported(client, monkeypatch):
     finish = threading.Event()
-    monkeypatch.setattr(job, "compile_kernels", lambda: (numba.njit(lambda: 1)(), finish.wait()))
+    monkeypatch.setattr(
+        session, "compile_kernels", lambda: (numba.njit(lambda: 1)(), finish.wait())
+    )
     client.workers.warm_up()
     try:
         commands.wait_until(lambda: client.ask("compiling")["compiling"])
@@ -252,7 +254,7 @@ def test_leaving_a_solve_cancels_it_and_other_work_never_waits(client, photo, mo
     cancelled = threading.Event()
 
     with monkeypatch.context() as patch:
-        patch.setattr(job.Workbench, "cut", endless_cut(cancelled))
+        patch.setattr(session.Session, "cut", endless_cut(cancelled))
         with client.opened(f"api/{photo}/cut", {"edit": BOTH, "tab": "slow"}) as response:
             assert json.loads(response.readline()) == {"stage": "Thinking", "fraction": 0.25}
             patch.undo()
@@ -267,17 +269,17 @@ def test_an_export_reuses_its_tabs_result_whatever_other_tabs_do(client, photo, 
     for radius in (2, 3, 4):
         inverse = edit(KEEP | {"brush": "remove", "radius": radius}, REMOVE | {"brush": "keep"})
         client.ask(f"{photo}/cut", {"edit": inverse, "tab": "two"})
-    monkeypatch.delattr(job.Workbench, "cut")
+    monkeypatch.delattr(session.Session, "cut")
     assert pixels(client.export(photo, BOTH, "matte", tab="one"))[48, 64] == 255
     assert pixels(client.export(photo, inverse, "matte", tab="two"))[48, 64] == 0
 
 
 def test_old_photos_and_results_are_let_go(tmp_path, monkeypatch):
     for budget in ("FILE_BYTES", "PHOTO_PIXELS", "RESULT_PIXELS"):
-        monkeypatch.setattr(studio, budget, 1)
-    decoded, decode = weakref.WeakSet(), studio.decode_photo
+        monkeypatch.setattr(store, budget, 1)
+    decoded, decode = weakref.WeakSet(), store.decode_photo
     monkeypatch.setattr(
-        studio, "decode_photo", lambda *file: decoded.add(one := decode(*file)) or one
+        store, "decode_photo", lambda *file: decoded.add(one := decode(*file)) or one
     )
     with running(tmp_path) as client:
         photos = []

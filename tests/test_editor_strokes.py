@@ -10,7 +10,7 @@ from scipy import ndimage
 from automatte.editor import strokes
 from automatte.editor.strokes import BRUSHES, Stroke
 from automatte.files import read_photo
-from automatte.hints import read_hints
+from automatte.hints import Hints, read_hints
 
 SHAPE = (30, 40)
 places = st.integers(-2000, 6000).map(lambda hundredths: hundredths / 100)
@@ -53,7 +53,7 @@ def test_a_hairline_on_a_large_photo_is_unbroken_in_the_preview():
 def test_saved_hairlines_survive_reduction():
     marks = np.zeros((301, 403), np.uint8)
     marks[155], marks[300, 402] = 1, 2
-    small = strokes.reduced(marks, SHAPE)
+    small = strokes.marks_of(Hints(strokes.labels_of(marks)).resized(SHAPE))
     assert (small[15] == 1).all()
     assert small[-1, -1] == 2
     assert np.count_nonzero(small) == 41

@@ -13,7 +13,7 @@ from automatte.errors import CancelledError
 from automatte.methods import METHODS, method_named
 from automatte.numerics.threads import cancellable
 from automatte.scene import Scene
-from automatte.search import search
+from automatte.stages.search import search
 
 PAPER_GRID_LENGTHS = {"iterative-bp": 20, "closed-form": 36, "svm-bp": 529, "quantification": 396}
 

@@ -14,7 +14,7 @@ from scipy import ndimage
 
 import automatte
 from automatte.hints import Hints
-from automatte.recipe import scale
+from automatte.stages import upsample
 
 KNOWN = scenes.furry(150, 200)
 HINTS = ["strokes", "trimap", "mask"]
@@ -100,7 +100,7 @@ def test_one_stroke_corrects_a_whole_part_of_a_mask(keep):
     assert np.abs(alpha - expected).mean() < 0.006
 
 
-def test_a_broad_veil_stays_translucent():
+def test_a_broad_wisp_stays_translucent():
     rng = np.random.default_rng(0)
     y, x = np.mgrid[:150, :200]
     streaks = 0.1 * np.sin(40 * np.arctan2(y - 75, x - 100))
@@ -135,8 +135,8 @@ def test_glass_keeps_its_density_and_a_solid_of_its_colour_stays_solid(hint, den
 
 
 def test_glass_keeps_its_density_on_a_large_photo(monkeypatch):
-    monkeypatch.setattr(scale, "WORKING_PIXELS", 30_000)
-    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    monkeypatch.setattr(upsample, "WORKING_PIXELS", 30_000)
+    monkeypatch.setattr(upsample, "_AREA_PER_OUTLINE", 20)
     known = misted(0.3, size=3)
     result = cut("trimap", known)
     assert result.trials[0].alpha.size < known.alpha.size / 2
@@ -166,8 +166,8 @@ def test_uncertainty_lies_where_the_error_does():
 
 @pytest.mark.parametrize("hint", HINTS)
 def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch):
-    monkeypatch.setattr(scale, "WORKING_PIXELS", 30_000)
-    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    monkeypatch.setattr(upsample, "WORKING_PIXELS", 30_000)
+    monkeypatch.setattr(upsample, "_AREA_PER_OUTLINE", 20)
     known = scenes.furry(450, 600)
     strands = (abs(known.alpha - 0.5) < 0.45) & (np.arange(600) % 2 == 0)
     truth = known.alpha * np.where(strands, 0.4, 1)
@@ -182,8 +182,8 @@ def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch
 
 
 def test_a_masks_finest_parts_survive_on_a_large_photo(monkeypatch):
-    monkeypatch.setattr(scale, "WORKING_PIXELS", 15_000)
-    monkeypatch.setattr(scale, "_AREA_PER_OUTLINE", 20)
+    monkeypatch.setattr(upsample, "WORKING_PIXELS", 15_000)
+    monkeypatch.setattr(upsample, "_AREA_PER_OUTLINE", 20)
     known = scenes.furry(450, 600)
     image, mask = known.image.copy(), known.mask.copy()
     for part in np.s_[20, 20:200], np.s_[420:422, 50:52]:
@@ -200,8 +200,8 @@ def test_a_mask_that_is_nowhere_sure_still_finds_the_subject():
 
 def test_one_large_subject_is_shrunk_but_a_sheet_of_small_ones_is_not():
     one = KNOWN.trimap.repeat(16, axis=0).repeat(16, axis=1)
-    assert np.prod(scale.working_shape(Hints(one))) < one.size / 4
-    assert scale.working_shape(Hints(np.tile(KNOWN.trimap, (16, 16)))) == one.shape
+    assert np.prod(upsample.working_shape(Hints(one))) < one.size / 4
+    assert upsample.working_shape(Hints(np.tile(KNOWN.trimap, (16, 16)))) == one.shape
 
 
 @pytest.mark.parametrize("hint", HINTS)

@@ -15,7 +15,7 @@ from commands import load, run, write_scene
 from automatte import ClosedForm
 from automatte.judge.scores import Scores
 from automatte.report.plots import plot_rows
-from automatte.search import Trial
+from automatte.stages.trials import Trial
 
 SEARCH = "--method closed-form --grid paper"
 
@@ -31,7 +31,9 @@ def report(options, photo="photo.jpg"):
     return Path("report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("options", ["", SEARCH, "--method svm-bp --criterion mi --crop 3"])
+@pytest.mark.parametrize(
+    "options", ["", SEARCH, "--criterion cc", "--method svm-bp --criterion mi --crop 3"]
+)
 def test_its_command_reproduces_the_cutout(options):
     name = Path("photo.jpg").rename("-it's $1 猫.jpg").name
     command = re.search(r'<pre id="command">(.*?)</pre>', report(options, name))[1]
@@ -40,6 +42,20 @@ def test_its_command_reproduces_the_cutout(options):
     assert "paper" not in words
     run("", *words)
     assert np.array_equal(load("out-again.png"), load("out.png"))
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        ("", ["the default recipe", "Fused"], ["search"]),
+        ("--criterion cc", ["a search by correlation (CC)"], ["default recipe", "Fused", "Judge"]),
+        ("--method closed-form", ["a search by the judge"], ["default recipe", "Fused"]),
+        ("--method iterative-bp --set smoothness=0.1", ["one method"], ["search", "winner"]),
+    ],
+)
+def test_it_says_how_the_matte_was_made(options, said, unsaid):
+    text = re.sub(r'base64,[^"]*', "", report(options))
+    assert [words for words in said + unsaid if words in text] == said
 
 
 def test_the_chosen_picture_is_the_matte():

@@ -7,7 +7,8 @@ from PIL import Image
 from scipy import ndimage
 
 import automatte
-from automatte import ClosedForm, InputError, Quantification, SvmBp, job
+from automatte import ClosedForm, InputError, Quantification, SvmBp
+from automatte.stages import upsample
 
 KNOWN = scenes.furry()
 
@@ -104,7 +105,7 @@ def test_a_method_takes_a_mask():
 
 
 def test_a_large_photo_is_searched_small_and_finished_at_full_size(monkeypatch):
-    monkeypatch.setattr(job, "MOST_PIXELS_SEARCHED", 10_000)
+    monkeypatch.setattr(upsample, "MOST_PIXELS_SEARCHED", 10_000)
     known = scenes.furry(240, 320)
     result = automatte.cut(known.image, trimap=known.trimap, method=ClosedForm.grid())
     assert result.trials[0].alpha.size < 11_000

@@ -6,10 +6,11 @@ import pytest
 
 import automatte
 from automatte import example
-from automatte.features import semantic
 from automatte.files import read_photo
 from automatte.hints import read_hints
-from automatte.job import Workbench
+from automatte.models import semantic
+from automatte.session import Session
+from automatte.settings import Settings
 
 # (row, column) in the example: her hair, cheek and sleeve, then the flag, wall and shuttle.
 ON_SUBJECT = [(45, 225), (125, 200), (380, 50)]
@@ -43,9 +44,10 @@ def test_features_come_from_a_folder_and_once_for_each_photo(few_strokes, tmp_pa
     monkeypatch.setattr(semantic, "PATCHES", 200)
     loaded, load = [], semantic._load
     monkeypatch.setattr(semantic, "_load", lambda name: loaded.append(name) or load(name))
-    bench = Workbench(read_photo(example.PHOTO))
+    session = Session(read_photo(example.PHOTO))
     for strokes in (few_strokes, example.STROKES):
-        result = bench.cut(read_hints(bench.photo, strokes=strokes), semantic=tmp_path)
+        hints = read_hints(session.photo, strokes=strokes)
+        result = session.cut(hints, Settings(model=str(tmp_path)))
         assert result.alpha[300, 200] == 1
     assert loaded == [str(tmp_path)]
 

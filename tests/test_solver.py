@@ -120,7 +120,7 @@ def test_a_one_pixel_stroke_survives_six_levels():
 
 
 def test_quantification_minimises_equation_8():
-    from automatte.features.svm import affinity
+    from automatte.methods._affinity import affinity
 
     known = scenes.furry(48, 64)
     scene = Scene.of(known.image, known.strokes)

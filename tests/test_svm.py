@@ -5,8 +5,8 @@ import pytest
 import scenes
 from sklearn.svm import SVC
 
-from automatte.features import svm
-from automatte.features.neighbourhood import neighbourhood_vectors
+from automatte.methods import _affinity as svm
+from automatte.methods._neighbourhood import neighbourhood_vectors
 from automatte.numerics.support_vectors import train
 from automatte.scene import Scene
 

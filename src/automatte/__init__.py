@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from automatte.errors import InputError as InputError
-    from automatte.foreground import estimate_foreground as estimate_foreground
-    from automatte.job import cut as cut
+    from automatte.mattes import compare as compare
+    from automatte.mattes import estimate_foreground as estimate_foreground
+    from automatte.mattes import rank as rank
+    from automatte.mattes import score as score
     from automatte.methods.closed_form import ClosedForm as ClosedForm
     from automatte.methods.iterative_bp import IterativeBp as IterativeBp
     from automatte.methods.quantification import Quantification as Quantification
     from automatte.methods.svm_bp import SvmBp as SvmBp
-    from automatte.metrics import compare as compare
     from automatte.numerics.threads import set_threads as set_threads
-    from automatte.ranking import rank as rank
-    from automatte.ranking import score as score
     from automatte.result import Result as Result
+    from automatte.session import cut as cut
 
 __version__ = "0.1.0"
 
@@ -27,11 +27,11 @@ _EXPORTS = {
     "Quantification": "methods.quantification",
     "Result": "result",
     "SvmBp": "methods.svm_bp",
-    "compare": "metrics",
-    "cut": "job",
-    "estimate_foreground": "foreground",
-    "rank": "ranking",
-    "score": "ranking",
+    "compare": "mattes",
+    "cut": "session",
+    "estimate_foreground": "mattes",
+    "rank": "mattes",
+    "score": "mattes",
     "set_threads": "numerics.threads",
 }
 __all__ = list(_EXPORTS)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from automatte.task.settings import Settings
+from automatte.settings import Settings
 
 _PROCESS_BYTES = 350e6
 _MODEL_BYTES = 900e6

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from automatte.batch.item import Item, cut_item, failure
 from automatte.errors import InputError
-from automatte.task.records import Record
+from automatte.report.records import Record
 
 if TYPE_CHECKING:
     from distributed import Client

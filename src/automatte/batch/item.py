@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from automatte.batch.receipt import Receipt, file_digest
+from automatte.batch.task import Task, summary
 from automatte.errors import InputError
 from automatte.files import write_atomically
 from automatte.numerics.threads import set_threads
 from automatte.report.pictures import thumbnail
-from automatte.task.cutting import Task, summary
-from automatte.task.records import Record, to_json
+from automatte.report.records import Record, to_json
 
 STATE_FOLDER = ".automatte"
 

@@ -10,7 +10,7 @@ from automatte.batch.item import STATE_FOLDER, state_file
 from automatte.batch.plan import RESULTS, SHEET
 from automatte.files import write_atomically
 from automatte.report.pages import render_page
-from automatte.task.records import Record, to_json
+from automatte.report.records import Record, to_json
 
 
 def _link(target: str, folder: Path) -> str:

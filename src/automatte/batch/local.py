@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 
 from automatte.batch.budget import Budget
 from automatte.batch.item import Item, cut_item, failure
-from automatte.task.records import Record
+from automatte.report.records import Record
 
 # A forked child hangs in libvips.
 _SPAWN = multiprocessing.get_context("spawn")

@@ -9,12 +9,12 @@ from pathlib import Path
 from automatte.batch.budget import memory_needed
 from automatte.batch.item import STATE_FOLDER, Item, failure
 from automatte.batch.pairing import pair
+from automatte.batch.task import Task
 from automatte.errors import InputError
 from automatte.files import image_size
 from automatte.files.formats import output_format
-from automatte.task.cutting import Task
-from automatte.task.records import Record
-from automatte.task.settings import Settings
+from automatte.report.records import Record
+from automatte.settings import Settings
 
 RESULTS = "results.jsonl"
 SHEET = "contact-sheet.html"

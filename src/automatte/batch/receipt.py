@@ -8,7 +8,7 @@ from typing import Self
 
 from automatte.errors import InputError
 from automatte.files import write_atomically
-from automatte.task.records import Record, to_json
+from automatte.report.records import Record, to_json
 
 VERSION = 1
 

@@ -13,8 +13,8 @@ from automatte.cli import options
 from automatte.cli.progress import compile_notice, progress_bar, say
 from automatte.cli.startup import limit_native_threads
 from automatte.errors import InputError
-from automatte.task.records import Record, to_json
-from automatte.task.settings import Settings
+from automatte.report.records import Record, to_json
+from automatte.settings import Settings
 
 if TYPE_CHECKING:
     from automatte.batch.plan import Plan

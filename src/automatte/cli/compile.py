@@ -18,8 +18,8 @@ def compile_ahead() -> None:
 
     Use it when building a container image. NUMBA_CACHE_DIR says where the code is kept.
     """
-    from automatte.job import compile_kernels
     from automatte.numerics.kernel import kernel
+    from automatte.session import compile_kernels
 
     probe: Any = kernel(_nothing)
     if probe.stats.cache_path is None:

@@ -13,8 +13,8 @@ from automatte.cli.options import STREAM
 from automatte.cli.progress import matting_progress, say
 from automatte.cli.startup import load_library
 from automatte.errors import InputError
-from automatte.task.records import to_json, trial_record
-from automatte.task.settings import Settings
+from automatte.report.records import to_json, trial_record
+from automatte.settings import Settings
 
 
 def _check_standard_output(outputs: dict[str, Path], as_json: bool) -> None:
@@ -77,7 +77,7 @@ def cut(
     _check_standard_output(outputs, as_json)
 
     load_library(threads)
-    from automatte.task.cutting import Task, failed_trials, summary
+    from automatte.batch.task import Task, failed_trials, summary
 
     task = Task(image, hints, outputs, settings.checked())
     task.check(force)

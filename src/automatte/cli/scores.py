@@ -5,12 +5,11 @@ from pathlib import Path
 
 import click
 
-import automatte
 from automatte.cli import options
 from automatte.cli.exits import interruptible
 from automatte.cli.progress import matting_progress
 from automatte.cli.startup import load_library
-from automatte.task.records import scores_record, to_json
+from automatte.report.records import scores_record, to_json
 
 
 @click.command()
@@ -38,10 +37,12 @@ def rank(
     """
     options.check_standard_input(image, *mattes, strokes, trimap, mask)
     load_library(threads)
+    from automatte.mattes import rank
+
     with matting_progress() as progress:
         progress("Judging", 0)
         ranked = interruptible(
-            lambda: automatte.rank(
+            lambda: rank(
                 image,
                 mattes,
                 strokes=strokes,
@@ -72,7 +73,9 @@ def rank(
 def compare(matte: Path, truth: Path, trimap: Path | None, as_json: bool) -> None:
     """Measure a matte's errors against the true matte."""
     options.check_standard_input(matte, truth, trimap)
-    errors = asdict(interruptible(lambda: automatte.compare(matte, truth, trimap)))
+    from automatte.mattes import compare
+
+    errors = asdict(interruptible(lambda: compare(matte, truth, trimap)))
     if as_json:
         click.echo(to_json(errors))
         return

@@ -20,11 +20,11 @@ def load_library(threads: int | None) -> None:
     if threads is not None:
         limit_native_threads(threads)
         set_threads(threads)
-    if "automatte.job" in sys.modules:
+    if "automatte.session" in sys.modules:
         return
     # Searching Numba's long-lived objects for garbage, now and at exit, is a third of a short run.
     gc.disable()
-    import_module("automatte.job")
+    import_module("automatte.session")
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)

@@ -11,7 +11,7 @@ import numpy as np
 
 from automatte.editor.strokes import BRUSHES, Stroke
 from automatte.errors import InputError
-from automatte.task.settings import Settings
+from automatte.settings import Settings
 
 HINT_KINDS = ("strokes", "mask", "trimap")
 # Far outside any photo, and small enough for exact arithmetic.

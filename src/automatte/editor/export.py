@@ -5,11 +5,12 @@ from importlib.util import find_spec
 from typing import Any, Self
 
 from automatte.editor.edit import Edit, well_formed
+from automatte.editor.store import Store
 from automatte.editor.strokes import as_layer
-from automatte.editor.studio import Studio
-from automatte.files import Background, encode_cutout, encode_matte, encode_preview, formats
+from automatte.files import Background, encode_preview, formats
 from automatte.files.colour import read_colour
-from automatte.job import Progress
+from automatte.session import Progress
+from automatte.settings import Settings
 
 _OFFERED = [
     each
@@ -39,25 +40,22 @@ class Export:
                 raise ValueError(f"a {kind} cannot be {suffix}")
             return cls(kind, suffix, backdrop.get("colour"), backdrop.get("picture"))
 
-    def make(self, studio: Studio, tab: str, photo_id: str, edit: Edit, tell: Progress) -> bytes:
+    def make(self, store: Store, tab: str, photo_id: str, edit: Edit, tell: Progress) -> bytes:
         if self.kind == "strokes":
             tell("Writing the file", 0.5)
-            return encode_preview(as_layer(studio.easel(photo_id).marks(edit)), self.suffix)
-        background = self._background(studio) if self.kind == "composite" else None
+            return encode_preview(as_layer(store.open_photo(photo_id).marks(edit)), self.suffix)
+        background = self._background(store) if self.kind == "composite" else None
         tell("Finishing the matte", 0)
-        _, result = studio.solve(tab, photo_id, edit, lambda stage, done: tell(stage, done / 2))
-        if self.kind == "matte":
-            tell("Writing the file", 0.7)
-            return encode_matte(result.photo, result.alpha, self.suffix)
-        tell("Recovering the subject's colours", 0.5)
-        foreground = result.foreground
+        _, result = store.solve(tab, photo_id, edit, lambda stage, done: tell(stage, done / 2))
+        if self.kind != "matte":
+            tell("Recovering the subject's colours", 0.5)
+            _ = result.foreground
         tell("Writing the file", 0.7)
-        return encode_cutout(
-            result.photo, result.alpha, foreground, self.suffix, background=background
-        )
+        kind = "alpha" if self.kind == "matte" else "cutout"
+        return result.encode(kind, self.suffix, Settings(background=background))
 
-    def _background(self, studio: Studio) -> Background:
+    def _background(self, store: Store) -> Background:
         if self.colour is None:
-            return studio.easel(str(self.picture_id)).photo
+            return store.open_photo(str(self.picture_id)).photo
         # Read here, because the library would take text that is no colour for a path.
         return read_colour(str(self.colour), "The backdrop")

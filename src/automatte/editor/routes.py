@@ -23,12 +23,12 @@ from automatte.editor.export import SUFFIXES, Export
 from automatte.editor.guard import UPLOAD_LIMIT
 from automatte.editor.pictures import Encoded, Window
 from automatte.editor.refusals import explain
+from automatte.editor.store import Store
 from automatte.editor.strokes import BRUSHES
-from automatte.editor.studio import Studio
 from automatte.editor.workers import Workers
 from automatte.errors import InputError
-from automatte.features import semantic
-from automatte.job import Progress
+from automatte.models import semantic
+from automatte.session import Progress
 
 _PAGE = Path(__file__).with_name("page")
 _EDIT_BYTES = 16_000_000
@@ -37,8 +37,8 @@ _EDIT_BYTES = 16_000_000
 class Call:
     """A request whose body has arrived."""
 
-    def __init__(self, studio: Studio, request: Request, body: bytes) -> None:
-        self.studio, self.body = studio, body
+    def __init__(self, store: Store, request: Request, body: bytes) -> None:
+        self.store, self.body = store, body
         self.path, self.query = request.path_params, request.query_params
         self.photo_id: str = self.path.get("photo", "")
         self.file_name = self.query.get("name", "upload")
@@ -58,7 +58,7 @@ class Call:
 
 def setup(call: Call) -> object:
     return {
-        "photo": call.studio.first,
+        "photo": call.store.first,
         "uploadLimit": UPLOAD_LIMIT,
         "methods": describe_methods(),
         "semantic": semantic.available(),
@@ -67,57 +67,57 @@ def setup(call: Call) -> object:
 
 
 def add_photo(call: Call) -> object:
-    return call.studio.add_photo(call.body, call.file_name)
+    return call.store.add_photo(call.body, call.file_name)
 
 
 def describe_photo(call: Call) -> object:
-    return call.studio.describe(call.photo_id)
+    return call.store.describe(call.photo_id)
 
 
 def photo_picture(call: Call) -> Encoded:
-    photo = call.studio.easel(call.photo_id).photo
+    photo = call.store.open_photo(call.photo_id).photo
     return pictures.colours(photo.rgb, photo.opacity, photo, Window.read(call.query, photo.shape))
 
 
 def add_hint(call: Call) -> object:
     if call.path["kind"] not in HINT_KINDS:
         raise InputError(f"A hint is one of {', '.join(HINT_KINDS)}.")
-    easel = call.studio.easel(call.photo_id)
-    return vars(easel.add_start(call.path["kind"], call.body, call.file_name))
+    opened = call.store.open_photo(call.photo_id)
+    return vars(opened.add_start(call.path["kind"], call.body, call.file_name))
 
 
 def strokes_picture(call: Call) -> Encoded:
-    easel = call.studio.easel(call.photo_id)
+    opened = call.store.open_photo(call.photo_id)
     with well_formed("brush"):
         brush = BRUSHES[call.path["brush"]]
-    marks = easel.saved_marks(Upload(call.path["hint"], "The file of strokes"))
-    return pictures.brush_stencil(marks, brush, Window.read(call.query, easel.photo.shape))
+    marks = opened.saved_marks(Upload(call.path["hint"], "The file of strokes"))
+    return pictures.brush_stencil(marks, brush, Window.read(call.query, opened.photo.shape))
 
 
 def list_drafts(call: Call) -> object:
-    return call.studio.drafts.of_photo(call.photo_id)
+    return call.store.drafts.of_photo(call.photo_id)
 
 
 def read_draft(call: Call) -> object:
-    return call.studio.drafts.read(call.photo_id, call.path["draft"]).source
+    return call.store.drafts.read(call.photo_id, call.path["draft"]).source
 
 
 def write_draft(call: Call) -> object:
-    call.studio.drafts.write(call.photo_id, call.path["draft"], call.read_edit()[0])
+    call.store.drafts.write(call.photo_id, call.path["draft"], call.read_edit()[0])
     return {}
 
 
 def preview(call: Call) -> Encoded:
-    return pictures.stencil(call.studio.easel(call.photo_id).preview(call.read_edit()[0]))
+    return pictures.stencil(call.store.open_photo(call.photo_id).preview(call.read_edit()[0]))
 
 
 def cut(call: Call, progress: Progress) -> dict[str, Any]:
     edit, sent = call.read_edit()
-    return {"id": call.studio.solve(str(sent.get("tab")), call.photo_id, edit, progress)[0]}
+    return {"id": call.store.solve(str(sent.get("tab")), call.photo_id, edit, progress)[0]}
 
 
 def result_picture(call: Call) -> Encoded:
-    result = call.studio.result(call.path["tab"], call.path["result"])
+    result = call.store.result(call.path["tab"], call.path["result"])
     window = Window.read(call.query, result.photo.shape)
     match call.path["layer"]:
         case "matte":
@@ -131,25 +131,25 @@ def result_picture(call: Call) -> Encoded:
 
 
 def find_alternatives(call: Call, progress: Progress) -> dict[str, Any]:
-    easel = call.studio.easel(call.photo_id)
-    return {"alternatives": alternatives.find(easel, call.read_edit()[0], progress)}
+    opened = call.store.open_photo(call.photo_id)
+    return {"alternatives": alternatives.find(opened, call.read_edit()[0], progress)}
 
 
 def export(call: Call, progress: Progress) -> dict[str, Any]:
     edit, sent = call.read_edit()
-    data = Export.read(sent).make(call.studio, str(sent.get("tab")), call.photo_id, edit, progress)
-    return {"id": call.studio.add_download(data)}
+    data = Export.read(sent).make(call.store, str(sent.get("tab")), call.photo_id, edit, progress)
+    return {"id": call.store.add_download(data)}
 
 
 def download(call: Call) -> Encoded:
-    return Encoded(call.studio.download(call.path["download"]), "application/octet-stream")
+    return Encoded(call.store.download(call.path["download"]), "application/octet-stream")
 
 
-def make_app(studio: Studio, workers: Workers, token: str) -> Starlette:
+def make_app(store: Store, workers: Workers, token: str) -> Starlette:
     def route(line: str, respond: Callable[[Call, Request], Awaitable[ASGIApp]]) -> Route:
         async def endpoint(request: Request) -> ASGIApp:
             try:
-                return await respond(Call(studio, request, await request.body()), request)
+                return await respond(Call(store, request, await request.body()), request)
             except Exception as error:
                 return JSONResponse(*explain(error))
 

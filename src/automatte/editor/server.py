@@ -13,7 +13,7 @@ import uvicorn
 from automatte.editor.drafts import Drafts
 from automatte.editor.guard import Guard
 from automatte.editor.routes import make_app
-from automatte.editor.studio import Studio
+from automatte.editor.store import Store
 from automatte.editor.workers import Workers
 from automatte.errors import InputError
 
@@ -22,9 +22,9 @@ _LOOPBACK = "127.0.0.1"
 
 def serve(image: Path | None, port: int | None, open_browser: bool) -> None:
     """Print the editor's address, and serve it until interrupted."""
-    studio = Studio(Drafts(Path(click.get_app_dir("automatte")) / "drafts"), image)
+    store = Store(Drafts(Path(click.get_app_dir("automatte")) / "drafts"), image)
     with listen(port) as listener, suppress(KeyboardInterrupt):
-        server = Server(studio, listener)
+        server = Server(store, listener)
         click.echo(server.address)
         click.echo("The editor is at that address. Press Ctrl-C to stop it.", err=True)
         if open_browser:
@@ -50,13 +50,13 @@ def listen(port: int | None) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    """Serves one studio, at an address that cannot be guessed."""
+    """Serves one store, at an address that cannot be guessed."""
 
-    def __init__(self, studio: Studio, listener: socket.socket) -> None:
+    def __init__(self, store: Store, listener: socket.socket) -> None:
         token = secrets.token_urlsafe(24)
         self.address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{token}/"
         self.workers = Workers()
-        app = Guard(make_app(studio, self.workers, token), token)
+        app = Guard(make_app(store, self.workers, token), token)
         super().__init__(
             uvicorn.Config(
                 app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=5

@@ -60,13 +60,6 @@ def as_layer(marks: Marks) -> NDArray[np.uint8]:
     return _RGBA.view(np.uint32)[marks].view(np.uint8)
 
 
-def reduced(marks: Marks, shape: tuple[int, int]) -> Marks:
-    """Shrink to `shape`. A block with any mark in it is marked, so thin strokes survive."""
-    for axis, side in enumerate(shape):
-        marks = np.maximum.reduceat(marks, np.arange(side) * marks.shape[axis] // side, axis)
-    return marks
-
-
 def compile_kernel() -> None:
     paint(np.zeros((1, 1), np.uint8), [Stroke(1, 1, np.zeros((1, 2)))], (1, 1))
 

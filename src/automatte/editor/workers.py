@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from automatte import job
+from automatte import session
 from automatte.editor import strokes
 from automatte.editor.refusals import explain
 from automatte.numerics.kernel import announce_compiling
@@ -46,7 +46,7 @@ class Workers:
                     announce_compiling(lambda: setattr(self, "compiling", True)),
                 ):
                     strokes.compile_kernel()
-                    job.compile_kernels()
+                    session.compile_kernels()
             except Exception as error:
                 explain(error)
             finally:
@@ -79,7 +79,7 @@ class Workers:
         finally:
             watcher.cancel()
 
-    def stream(self, work: Callable[[job.Progress], dict[str, Any]]) -> ASGIApp:
+    def stream(self, work: Callable[[session.Progress], dict[str, Any]]) -> ASGIApp:
         """A response with a line of JSON for each step of `work`, and one for its outcome."""
 
         async def respond(_: Scope, receive: Receive, send: Send) -> None:

@@ -1,9 +1,11 @@
 """The one type that strokes, trimaps and masks all become."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from automatte.arrays import Flags, Floats, Labels
+from automatte.numerics.regions import resize_labels
+from automatte.numerics.resample import resize
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +20,18 @@ class Hints:
     """Where the user marked the edge as soft. These pixels are unknown in `labels`."""
     sources: tuple[Path, ...] = ()
     """The files that the hints were read from."""
+    from_trimap: bool = False
+    """Whether a trimap was given, so that `labels` may already say where the subject ends."""
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.labels.shape[0], self.labels.shape[1]
+
+    def resized(self, shape: tuple[int, int]) -> "Hints":
+        """These hints at another size. Thin strokes survive."""
+        return replace(
+            self,
+            labels=resize_labels(self.labels, shape),
+            mask=None if self.mask is None else resize(self.mask, shape),
+            soft=None if self.soft is None else resize(self.soft, shape) > 0,
+        )

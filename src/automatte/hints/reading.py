@@ -50,7 +50,7 @@ def read_hints(
             labels = marks.labels
     if rough is None:
         _require_both_classes(labels, " and ".join(one.name for one in rasters.values()), advice)
-    return Hints(labels, rough, soft, sources)
+    return Hints(labels, rough, soft, sources, from_trimap=trimap is not None)
 
 
 def read_partial_strokes(photo: Photo, strokes: ImageSource) -> Hints:

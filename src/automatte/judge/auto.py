@@ -1,7 +1,8 @@
 """The default judge, which predicts a matte's error.
 
-CC and MI look only where the matte has an edge, so they miss fog and missing parts, and reward
-texture that leaks in. This judge adds cues for those. `benchmarks/judge.py` fits its weights.
+CC and MI look only where the matte has an edge, so they miss stray alpha and missing parts, and
+reward texture that leaks in. This judge adds cues for those.
+`benchmarks/judge.py` fits its weights.
 """
 
 import math
@@ -12,7 +13,7 @@ from automatte.arrays import Doubles, Floats
 from automatte.judge.scores import Scores
 from automatte.scene import Picture
 
-CUES = ("distance", "fog", "unsupported edges", "cc", "mi")
+CUES = ("distance", "softness", "unsupported edges", "cc", "mi")
 WEIGHTS = (1.0, -0.008, 0.011, -0.045, -0.049)
 OFFSET = 0.430
 _NEGLIGIBLE = 2e-3

@@ -1,6 +1,6 @@
-"""Paper A's two criteria: correlation (CC, eq. 3) and mutual information (MI, eq. 2).
+"""Two criteria: correlation (CC, eq. 3) and mutual information (MI, eq. 2).
 
-Kobayashi, Hosaka and Otsu, "An automatic evaluation method of image mattes".
+Kobayashi, Hosaka and Otsu, "An automatic evaluation method of image mattes": the evaluation paper.
 """
 
 import math

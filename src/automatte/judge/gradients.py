@@ -1,4 +1,4 @@
-"""Gradients of a matte and its photo at the matte's steep pixels (paper A, section 2.2).
+"""Gradients of a matte and its photo at the matte's steep pixels (Kobayashi et al., section 2.2).
 
 Colour gradients follow Di Zenzo 1986 and Cumani 1991. With one channel they are the usual ones.
 """
@@ -11,7 +11,7 @@ from automatte.arrays import Doubles, Floats
 from automatte.numerics.kernel import inline, kernel
 
 STEEP = 0.02
-"""The change in alpha per pixel above which a pixel is steep: paper A's xi."""
+"""The change in alpha per pixel above which a pixel is steep: their xi."""
 
 
 class Gradients(NamedTuple):

@@ -1,4 +1,4 @@
-"""Paper B's search for foreground and background colours (section 3.2), and the costs they give."""
+"""The search for colours of Hosaka et al. 2007 (section 3.2), and the costs that they give."""
 
 import numpy as np
 

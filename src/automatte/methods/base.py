@@ -36,7 +36,7 @@ class Method(ABC):
 
     @classmethod
     def grid(cls, name: str = "default", /, **pinned: float) -> list[Self]:
-        """List the settings to search: `"paper"` for paper A's, or a short list by default.
+        """List the settings to search: `"paper"` for the published ones, or else a short list.
 
         Parameters given by keyword are pinned to that value, and the rest are still searched.
         """

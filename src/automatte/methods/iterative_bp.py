@@ -1,5 +1,5 @@
 """Wang and Cohen 2005, "An iterative optimization approach for unified image segmentation and
-matting", which is paper A's eq. 6.
+matting", as eq. 6 of Kobayashi, Hosaka and Otsu's evaluation paper gives it.
 
 This is partly a reconstruction. docs/methods.md says which choices are ours.
 """

@@ -1,13 +1,13 @@
-"""Kobayashi, Hosaka and Otsu 2007, reconstructed from equation 8 of paper A."""
+"""Kobayashi, Hosaka and Otsu 2007, reconstructed from equation 8 of their evaluation paper."""
 
 from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
 from automatte.arrays import Floats
-from automatte.features.neighbourhood import check_size
-from automatte.features.svm import affinity
+from automatte.methods._affinity import affinity
 from automatte.methods._coarse_to_fine import coarse_to_fine, halve
+from automatte.methods._neighbourhood import check_size
 from automatte.methods.base import Method, parameter
 from automatte.methods.closed_form import ClosedForm
 from automatte.numerics.laplacian import Laplacian

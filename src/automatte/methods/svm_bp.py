@@ -1,4 +1,4 @@
-"""Paper B: Hosaka, Kobayashi and Otsu 2007, "Image matting using SVM and neighboring information".
+"""Hosaka, Kobayashi and Otsu 2007, "Image matting using SVM and neighboring information".
 
 docs/methods.md lists the reading chosen for each of the paper's gaps.
 """
@@ -11,9 +11,9 @@ import numpy as np
 from scipy import ndimage
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Labels
-from automatte.features.neighbourhood import check_size
-from automatte.features.svm import affinity
+from automatte.methods._affinity import affinity
 from automatte.methods._colour_sampling import LEVELS, UNMARKED, Estimate, pack
+from automatte.methods._neighbourhood import check_size
 from automatte.methods.base import Method, parameter
 from automatte.numerics.belief_propagation import NO_GUESS, Grid, Propagation, with_neighbours
 from automatte.numerics.regions import has_both_classes, shrink_labels

@@ -15,14 +15,14 @@ _NO_ENERGY = 1e-20
 
 
 def conjugate_gradients(
-    apply: Operator, estimate_error: Operator, residual: Doubles, tolerance: float
+    apply: Operator, precondition: Operator, residual: Doubles, tolerance: float
 ) -> Doubles:
     """Solve `apply(x) = residual` to a mean error of about `tolerance`, using up `residual`."""
     solution, direction, last_energy = np.zeros(len(residual)), np.zeros(len(residual)), 1.0
     steps: list[float] = []
     for _ in range(_MOST_ITERATIONS):
         checkpoint()
-        error = estimate_error(residual)
+        error = precondition(residual)
         energy = _dot(residual, error)
         if energy < _NO_ENERGY:
             return solution

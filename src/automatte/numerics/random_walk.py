@@ -41,12 +41,12 @@ def absorption(
         _add_flows(low, high, weights, chances, flows)
         return flows
 
-    def estimate_error(residual: Doubles) -> Doubles:
+    def precondition(residual: Doubles) -> Doubles:
         error = residual.copy()
         _substitute(starts, targets, shares, pivots, error)
         return error
 
-    return conjugate_gradients(outflow, estimate_error, wins, _TOLERANCE)[rank]
+    return conjugate_gradients(outflow, precondition, wins, _TOLERANCE)[rank]
 
 
 @kernel

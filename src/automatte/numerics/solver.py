@@ -49,16 +49,16 @@ class System:
         residual += np.multiply(self._weight, target, dtype=float)
         plane[:] = 0
 
-        apply, estimate = (partial(each, plane) for each in (self._apply, self._estimate_error))
-        alpha[laplacian.unknown] += conjugate_gradients(apply, estimate, residual, tolerance)
+        apply, precondition = partial(self._apply, plane), partial(self._precondition, plane)
+        alpha[laplacian.unknown] += conjugate_gradients(apply, precondition, residual, tolerance)
         return alpha
 
     def _apply(self, plane: Doubles, values: Doubles) -> Doubles:
         self._laplacian.spread_out(values, plane)
         return self._laplacian.multiply(plane, self._diagonal)
 
-    def _estimate_error(self, plane: Doubles, residual: Doubles) -> Doubles:
-        """The preconditioner: smooth, correct on the coarse space, and smooth again."""
+    def _precondition(self, plane: Doubles, residual: Doubles) -> Doubles:
+        """Smooth, correct on the coarse space, and smooth again."""
         error = self._step * residual
         self._coarse.correct(residual - self._apply(plane, error), error)
         error += self._step * (residual - self._apply(plane, error))

@@ -81,6 +81,8 @@ def parallel_map(function: Callable[[Item], Value], items: Sequence[Item]) -> li
             failures.append(failure)
             failed.set()
 
+    # Work that was called off at exit must stop here, since the pool no longer takes any.
+    checkpoint()
     spare = thread_count() - 1
     helpers = [
         _pool(spare).submit(copy_context().run, drain) for _ in range(min(spare, len(items) - 1))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from automatte.search import Trial
-from automatte.task.records import scores_record, trial_record
+from automatte.report.records import scores_record, trial_record
+from automatte.stages.trials import Trial
 
 CRITERIA = {"auto": "Judge", "cc": "CC", "mi": "MI"}
 

@@ -9,11 +9,12 @@ from automatte.arrays import Floats
 from automatte.report.pages import render_page
 from automatte.report.pictures import LARGE_SIDE, SMALL_SIDE, cutout_pixels, embedded, hints_overlay
 from automatte.report.plots import CRITERIA, plot_rows, score_of
+from automatte.report.records import trial_record
 from automatte.result import Result
-from automatte.search import Trial
-from automatte.task.records import trial_record
+from automatte.stages.trials import Trial
 
 _MOST_REJECTED = 8
+_CRITERION_NAMES = {"auto": "the judge", "cc": "correlation (CC)", "mi": "mutual information (MI)"}
 
 
 def _shown(score: float | None) -> str:
@@ -27,7 +28,8 @@ def _label(trial: Trial) -> str:
 
 
 def _card(trial: Trial, alpha: Floats, side: int) -> dict[str, str]:
-    scores = (f"{title}\xa0{_shown(score_of(trial, key))}" for key, title in CRITERIA.items())
+    values = {title: score_of(trial, key) for key, title in CRITERIA.items()}
+    scores = (f"{title}\xa0{_shown(value)}" for title, value in values.items() if value is not None)
     return {"picture": embedded(alpha, side), "name": _label(trial), "scores": " · ".join(scores)}
 
 
@@ -61,21 +63,23 @@ def _score_cells(trials: Sequence[Trial], criterion: str) -> list[tuple[str, int
     ]
 
 
-def render_report(result: Result, name: str, command: Sequence[str], *, searched: bool) -> bytes:
+def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
     """The page for the photo called `name`, which `command` would cut again."""
-    trials = result.trials
+    trials, fused = result.trials, result.mode == "default"
     winners = {CRITERIA[key]: result.winner(key) for key in ("cc", "mi")}
     chosen = _card(trials[0], result.alpha, LARGE_SIDE)
-    if not searched:
+    if fused:
         chosen |= {"name": "Fused from the candidates, region by region", "scores": ""}
     overlay, keys = hints_overlay(result)
-    columns = [_score_cells(trials, key) for key in CRITERIA]
+    asked = [key for key in CRITERIA if key != "auto" or score_of(trials[0], key) is not None]
+    columns = [_score_cells(trials, key) for key in asked]
     return render_page(
         "report.html",
         name=name,
         height=result.alpha.shape[0],
         width=result.alpha.shape[1],
-        searched=searched,
+        mode=result.mode,
+        criterion=_CRITERION_NAMES[result.settings.criterion],
         photo=embedded(result.photo.rgb, LARGE_SIDE, result.photo),
         hints=embedded(overlay, LARGE_SIDE),
         keys=keys,
@@ -85,12 +89,12 @@ def render_report(result: Result, name: str, command: Sequence[str], *, searched
         winners=[
             (title, _card(trial, trial.alpha, LARGE_SIDE))
             for title, trial in winners.items()
-            if trial.alpha is not None
+            if trial.alpha is not None and result.mode != "single"
         ],
         cutout=embedded(cutout_pixels(result, LARGE_SIDE), LARGE_SIDE, result.photo),
         command=shlex.join(command),
         plots=list(plot_rows(trials)),
-        rejected=_rejected(trials, [*winners.values(), *(trials[:1] if searched else [])]),
-        criteria=list(CRITERIA.values()),
+        rejected=_rejected(trials, [*winners.values(), *([] if fused else trials[:1])]),
+        criteria=[CRITERIA[key] for key in asked],
         rows=list(zip(trials, map(_label, trials), zip(*columns, strict=True), strict=True)),
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from automatte.judge.scores import Scores
-    from automatte.search import Trial
+    from automatte.stages.trials import Trial
 
 Record = dict[str, Any]
 

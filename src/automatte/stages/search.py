@@ -3,101 +3,46 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from automatte.arrays import UNKNOWN, Doubles, Floats
+from automatte.arrays import UNKNOWN, Floats
 from automatte.errors import CancelledError, InputError
 from automatte.judge.criteria import paper_scores
-from automatte.judge.scores import Scores
+from automatte.judge.scores import CRITERIA, Scores
 from automatte.methods.base import Method
 from automatte.numerics.threads import checkpoint, parallel_map
 from automatte.scene import Scene
+from automatte.stages.trials import Candidate, Trial, merit
 
-MattingFunction = Callable[[Doubles, Doubles], np.typing.ArrayLike]
-Candidate = Method | MattingFunction
-Judge = Callable[[Floats, Scores], float]
+Scorer = Callable[[Floats, Scores], float]
 
-CRITERIA = ("auto", "cc", "mi")
 _MATTES_KEPT_AS_EXAMPLES = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One candidate's outcome."""
-
-    method: Candidate
-    scores: Scores | None
-    """`None` if the candidate failed."""
-    seconds: float
-    error: str | None = None
-    stage: str = "search"
-    alpha: Floats | None = field(default=None, repr=False)
-    """The matte, at the size it was tried at. Only the winners and a few others keep theirs."""
-
-    @property
-    def name(self) -> str:
-        return getattr(self.method, "__name__", None) or repr(self.method)
-
-
-def check_criterion(criterion: str) -> None:
-    if criterion not in CRITERIA:
-        raise InputError(f"There is no criterion {criterion!r}. Choose from {', '.join(CRITERIA)}.")
-
-
-def merit(scores: Scores | None, criterion: str) -> tuple[bool, float]:
-    """A key that sorts failures below every matte, and mattes by the criterion."""
-    value = getattr(scores, criterion, None)
-    return scores is not None, -math.inf if value is None else value
-
-
-def best_first(trials: Iterable[Trial], criterion: str) -> list[Trial]:
-    """Sort by the criterion. Ties keep their order, but for a trial that kept its matte."""
-    return sorted(
-        trials,
-        key=lambda each: (merit(each.scores, criterion), each.alpha is not None),
-        reverse=True,
-    )
-
-
-def list_candidates(method: Candidate | Iterable[Candidate]) -> list[Candidate]:
-    """Check what the caller gave as `method`."""
-    candidates = [*method] if isinstance(method, Iterable) else [method]
-    wanted = "Give a method such as ClosedForm(), a function (image, trimap), or a list of them."
-    if isinstance(method, str):
-        raise InputError(f"method is the text {method!r}. {wanted}")
-    if not candidates:
-        raise InputError(f"method is an empty list. {wanted}")
-    for candidate in candidates:
-        if isinstance(candidate, type) or not (
-            isinstance(candidate, Method) or callable(candidate)
-        ):
-            raise InputError(f"method holds {candidate!r}. {wanted}")
-    return candidates
-
-
 def solve(candidate: Candidate, scene: Scene) -> Floats:
-    """Run a method, or a user's function on float64 copies such as PyMatting takes."""
+    """Run a method, or a function on float64 copies such as PyMatting takes, and check it."""
     if isinstance(candidate, Method):
-        return candidate.solve(scene)
-    trimap = np.where(scene.labels == UNKNOWN, 0.5, scene.labels / 255)
-    alpha = np.asarray(candidate(scene.image.astype(float), trimap))
-    if alpha.shape != trimap.shape or not np.isfinite(alpha).all():
+        alpha = np.asarray(candidate.solve(scene))
+    else:
+        trimap = np.where(scene.labels == UNKNOWN, 0.5, scene.labels / 255)
+        alpha = np.asarray(candidate(scene.image.astype(float), trimap))
+    if alpha.shape != scene.labels.shape or not np.isfinite(alpha).all():
         raise InputError(
-            f"A candidate function must return finite values of shape {trimap.shape}. "
+            f"A candidate must return finite values of shape {scene.labels.shape}. "
             f"It returned {np.count_nonzero(np.isfinite(alpha))} finite of shape {alpha.shape}."
         )
     if alpha.dtype in (np.uint8, np.uint16):
-        alpha = alpha / np.iinfo(alpha.dtype).max
+        alpha = alpha / (256**alpha.itemsize - 1)
     return scene.pin(np.ascontiguousarray(alpha, np.float32))
 
 
 def search(
     scene: Scene,
     candidates: Sequence[Candidate],
-    judge: Judge | None = None,
+    scorer: Scorer | None = None,
     progress: Callable[[float], None] = lambda _: None,
 ) -> list[Trial]:
     """Return a trial for each candidate, in their order. Raises only if all of them fail."""
@@ -109,7 +54,7 @@ def search(
     distinct = list(first_equal.values())
     history = _History(distinct, progress)
 
-    def attempt(index: int) -> None:
+    def try_one(index: int) -> None:
         candidate, started = candidates[index], time.perf_counter()
         try:
             alpha = solve(candidate, scene)
@@ -119,16 +64,16 @@ def search(
             history.add_failure(index, candidate, time.perf_counter() - started, failure)
             return
         seconds, scores = time.perf_counter() - started, paper_scores(scene.picture, alpha)
-        if judge:
-            scores = replace(scores, auto=judge(alpha, scores))
+        if scorer:
+            scores = replace(scores, auto=scorer(alpha, scores))
         history.add(index, Trial(candidate, scores, seconds), alpha)
 
-    parallel_map(attempt, [index for index in distinct if isinstance(candidates[index], Method)])
+    parallel_map(try_one, [index for index in distinct if isinstance(candidates[index], Method)])
     # A user's function need not be safe to call from several threads.
     for index in distinct:
         if not isinstance(candidates[index], Method):
             checkpoint()
-            attempt(index)
+            try_one(index)
 
     trials = history.trials()
     return [

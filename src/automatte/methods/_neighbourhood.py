@@ -1,4 +1,4 @@
-"""Each pixel's colour beside its neighbours' (paper B, section 2.4.1)."""
+"""Each pixel's colour beside its neighbours' (Hosaka et al. 2007, section 2.4.1)."""
 
 import numpy as np
 from numpy.typing import NDArray

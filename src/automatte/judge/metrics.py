@@ -9,12 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from automatte import files
-from automatte.arrays import UNKNOWN, Flags, Floats
-from automatte.errors import InputError
-from automatte.files.photo import as_raster
-from automatte.files.raster import size_text
-from automatte.hints.trimaps import read_trimap
+from automatte.arrays import Flags, Floats
 
 _SIGMA = 1.4
 _FILTER_RADIUS = 4
@@ -34,30 +29,6 @@ class Errors:
     """The sum of squared differences in steepness, divided by 1000."""
     connectivity: float
     """The sum of differences in how well pixels are joined to the subject, divided by 1000."""
-
-
-def compare(
-    alpha: files.ImageSource, truth: files.ImageSource, trimap: files.ImageSource | None = None
-) -> Errors:
-    """Measure `alpha` against `truth`, over the trimap's unknown region or the whole picture."""
-    true = files.read_matte(truth, argument="truth")
-    shape = (true.shape[0], true.shape[1])
-    found = files.read_matte(alpha, shape, "alpha")
-    if trimap is None:
-        return errors(found, true)
-    raster = as_raster(trimap, "trimap")
-    if raster.shape != shape:
-        raise InputError(
-            f"The size of {raster.name} is {size_text(raster.shape)}, but that of the truth is "
-            f"{size_text(shape)}. Give images of the same size."
-        )
-    region = read_trimap(raster) == UNKNOWN
-    if not region.any():
-        raise InputError(
-            f"Cannot use {raster.name}: it has no grey pixels, so no unknown region to measure. "
-            "Leave it out to measure the whole picture."
-        )
-    return errors(found, true, region)
 
 
 def errors(alpha: Floats, truth: Floats, region: Flags | None = None) -> Errors:

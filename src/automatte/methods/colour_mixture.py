@@ -1,4 +1,4 @@
-"""A candidate for the edge: sampled colour mixtures, smoothed by the matting Laplacian."""
+"""Sampled colour mixtures, smoothed by the matting Laplacian."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Indices
-from automatte.features.mixtures import Sources, find_sources, weigh_mixtures
 from automatte.methods.base import Method, parameter
+from automatte.numerics.mixtures import Sources, find_sources, weigh_mixtures
 from automatte.numerics.regions import erode
 from automatte.numerics.tiles import solve_in_tiles
 from automatte.scene import Scene
@@ -16,7 +16,8 @@ EPSILON = 3e-8
 # Prior odds that a pixel is pure and not a mixture.
 SOLID_ODDS = 30.0
 CLEAR_ODDS = 15.0
-# The samples' weight is inverse to their variance plus this, and halves at this likelihood.
+# weight = strength * L / (L + HALF_TRUSTED_LIKELIHOOD) / (variance + LEAST_VARIANCE), where L is
+# the samples' likelihood.
 LEAST_VARIANCE = 2e-4
 HALF_TRUSTED_LIKELIHOOD = 0.03
 # Later rounds also sample pixels this deep in what the last found this pure. Clear must be the
@@ -30,12 +31,12 @@ RADIUS = 10.0
 class Prior(NamedTuple):
     """A rough matte, and the weight with which each pixel is drawn towards it.
 
-    Samples lean to solid and clear, so they are not used where the matte is `veiled`.
+    Samples lean to solid and clear, so they are not used where the matte is `translucent`.
     """
 
     alpha: Floats
     weight: Floats
-    veiled: Floats | None = None
+    translucent: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class ColourMixture(Method):
             weight = self.strength * trust / (variance + LEAST_VARIANCE) + 1e-7
             if prior is None:
                 return weight, target
-            if prior.veiled is not None:
-                weight *= 1 - prior.veiled[ys, xs]
+            if prior.translucent is not None:
+                weight *= 1 - prior.translucent[ys, xs]
             pull = prior.weight[ys, xs]
             return weight + pull, (weight * target + pull * prior.alpha[ys, xs]) / (weight + pull)
 

@@ -1,5 +1,6 @@
-"""The options of a cut that do not name one photo's files."""
+"""The options of a cut that do not name one photo's files, for every way in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -8,6 +9,9 @@ from automatte.errors import InputError
 from automatte.methods import METHODS, method_named
 
 if TYPE_CHECKING:
+    from automatte.files import Background
+    from automatte.files.sources import FilePath
+    from automatte.hints import StrokeColours
     from automatte.methods.base import Method
 
 
@@ -16,20 +20,29 @@ class Settings:
     """One field for each option. Batches store these names, so they may not change."""
 
     method: str = "auto"
+    """Or a name in `METHODS`, or "custom" where a program passed candidates of its own."""
     grid: str = "default"
     set: tuple[tuple[str, float], ...] = ()
     criterion: str = "auto"
     semantic: bool = False
     model: str | None = None
-    stroke_colours: str | None = None
-    background: str | None = None
+    stroke_colours: "StrokeColours | None" = None
+    background: "Background | None" = None
     crop: int | None = None
     keep_metadata: bool = False
 
-    @property
-    def searches(self) -> bool:
-        """Whether a grid is searched in place of the default recipe."""
-        return self.method != "auto" or self.grid != "default"
+    def __post_init__(self) -> None:
+        # JSON gives the pairs back as lists.
+        object.__setattr__(self, "set", tuple((name, value) for name, value in self.set))
+
+    def pretrained_model(self) -> str | None:
+        """The model to segment with, if one is asked for. Raises if it could not be run."""
+        from automatte.models import semantic
+
+        if not (self.semantic or self.model):
+            return None
+        semantic.require_extra()
+        return self.model or semantic.DEFAULT_MODEL
 
     def candidates(self) -> "list[Method] | None":
         """The settings to search, or `None` for the default recipe."""
@@ -40,26 +53,38 @@ class Settings:
                 f"--set {self.set[0][0]} needs a method whose parameter it pins. "
                 f"Add --method with one of {', '.join(METHODS)}."
             )
-        if not self.searches:
+        if self.grid == "default" and self.criterion == "auto":
             return None
         return [setting for name in METHODS for setting in method_named(name).grid(self.grid)]
 
     def checked(self) -> Self:
         """Refuse what would fail on any photo. Return a copy that works from any folder."""
-        from automatte.features import semantic
         from automatte.files import read_background
         from automatte.hints.palette import read_palettes
 
         self.candidates()
         read_palettes(self.stroke_colours)
-        if self.semantic or self.model:
-            semantic.require_extra()
+        self.pretrained_model()
         background, model = self.background, self.model
         if background is not None and (picture := read_background(background).path):
             background = str(picture)
         if model is not None and Path(model).is_dir():
             model = str(Path(model).absolute())
         return replace(self, background=background, model=model)
+
+    def check_output(
+        self, kind: str, path: "FilePath", inputs: "Iterable[FilePath | None]", force: bool
+    ) -> None:
+        """Refuse a path that the "cutout" or the "alpha" could not be written to."""
+        from automatte.files import check_output
+
+        check_output(
+            path,
+            transparent=kind == "cutout" and self.background is None,
+            keep_metadata=kind == "cutout" and self.keep_metadata,
+            inputs=inputs,
+            force=force,
+        )
 
     def chosen(self) -> dict[str, Any]:
         """The fields that are not at their defaults."""

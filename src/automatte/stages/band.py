@@ -1,14 +1,14 @@
-"""Stage two: turn a rough matte into a trimap whose band is as wide as the edge is soft."""
+"""Turn a rough matte into a trimap whose band is as wide as the edge is soft."""
 
 import numpy as np
 
 from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
-from automatte.features.mixtures import find_sources, weigh_mixtures
+from automatte.numerics.mixtures import find_sources, weigh_mixtures
 from automatte.numerics.regions import dilate, distance_to, erode, pixels_of
 from automatte.numerics.resample import blur
 from automatte.numerics.threads import parallel_ranges
-from automatte.recipe.mixture import Prior
 from automatte.scene import Scene
+from automatte.stages.estimate import Estimate
 
 # The rough matte: pixels this near its edge are unknown, and this deep are samples of their side.
 SLACK = 3
@@ -26,8 +26,8 @@ GAP_OUTSIDE = 0.06
 GROWTH = 3
 # They count half where their variance is this high. A mask has lost more detail to put back.
 MASK_CONFUSION = 0.03
-EXTENT_CONFUSION = 0.007
-# Hair raises the variance too, so around an extent there must also be gaps this far out, where
+STROKES_CONFUSION = 0.007
+# Hair raises the variance too, so from strokes there must also be gaps this far out, where
 # there is seldom hair, that come to this much. A mask may have lost parts that long.
 FALSE_ALARM_DEPTH = 20.0
 FALSE_ALARMS = 8e-4
@@ -43,32 +43,30 @@ _SAMPLES = 16
 _PIXELS_PER_TASK = 1 << 16
 
 
-def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
+def around_mask(scene: Scene, mask: Floats, soft: Flags | None) -> Estimate:
     """Open a band around a user's mask, and wherever it says that the subject is translucent."""
     unsure = erode((mask > 0.1) & (mask < 0.9))
     return _open_band(scene, mask, unsure if soft is None else unsure | soft, is_mask=True)
 
 
-def around_extent(scene: Scene, belief: Floats, soft: Flags | None) -> tuple[Scene, Prior | None]:
-    """Open a band around an extent."""
-    unsure = np.zeros(belief.shape, bool) if soft is None else soft
-    return _open_band(scene, (belief > 0.5).astype(np.float32), unsure, is_mask=False)
+def around_segmentation(scene: Scene, probability: Floats, soft: Flags | None) -> Estimate:
+    """Open a band around the subject that was found from strokes."""
+    unsure = np.zeros(probability.shape, bool) if soft is None else soft
+    return _open_band(scene, (probability > 0.5).astype(np.float32), unsure, is_mask=False)
 
 
-def around_veil(scene: Scene, alpha: Floats) -> Scene:
+def around_translucent(scene: Scene, alpha: Floats) -> Estimate:
     """Leave unknown all of a translucent subject that is not plainly solid or clear."""
     clear = blur(alpha, 3) < _PLAINLY_CLEAR
     plain = labels_from(erode(alpha > _PLAINLY_SOLID, 2), erode(clear, 2))
-    return Scene(scene.picture, np.where(scene.labels == UNKNOWN, plain, scene.labels))
+    return Estimate(alpha, np.where(scene.labels == UNKNOWN, plain, scene.labels))
 
 
-def _open_band(
-    scene: Scene, rough: Floats, unsure: Flags, *, is_mask: bool
-) -> tuple[Scene, Prior | None]:
+def _open_band(scene: Scene, rough: Floats, unsure: Flags, *, is_mask: bool) -> Estimate:
     """Mark as unknown the `unsure` pixels, the rough edge, and wherever colours contradict it."""
     inside = scene.pin(rough) > 0.5
     if inside.all() or not inside.any():
-        return Scene(scene.picture, labels_from(inside, ~inside)), None
+        return Estimate(rough, labels_from(inside, ~inside))
     depth = distance_to(inside) + distance_to(~inside) - 0.5
     ridges = _ridges(inside, depth)
     marked = scene.labels != UNKNOWN
@@ -84,7 +82,7 @@ def _open_band(
             known |= ridges & side
     weight = ROUGH_PULL * np.minimum(depth / SLACK, 1) ** 2
     weight[unsure] = _PULL_WHERE_UNSURE
-    return Scene(scene.picture, labels_from(known & inside, known & ~inside)), Prior(rough, weight)
+    return Estimate(rough, labels_from(known & inside, known & ~inside), weight)
 
 
 def _trusted_gaps(
@@ -93,7 +91,7 @@ def _trusted_gaps(
     """The colour gaps, fading out where the two sides share colours."""
     gaps, variances = _colour_gaps(scene, inside, sure, depth)
     gaps = blur(gaps, 1)
-    doubt = blur(variances, _CONFUSION_REACH) / (MASK_CONFUSION if is_mask else EXTENT_CONFUSION)
+    doubt = blur(variances, _CONFUSION_REACH) / (MASK_CONFUSION if is_mask else STROKES_CONFUSION)
     if not is_mask:
         far_out = ~inside & (depth > FALSE_ALARM_DEPTH)
         np.minimum(doubt, blur(gaps * far_out, _FALSE_ALARM_REACH) / FALSE_ALARMS, out=doubt)

@@ -1,4 +1,4 @@
-"""Each pixel's affinity to the foreground, learned from the marked pixels (paper B, eqs. 6, 7)."""
+"""Each pixel's affinity to the foreground, by an SVM (Hosaka et al. 2007, eqs. 6 and 7)."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats, Labels
-from automatte.features.neighbourhood import neighbourhood_vectors
+from automatte.methods._neighbourhood import neighbourhood_vectors
 from automatte.numerics.support_vectors import train
 from automatte.numerics.threads import parallel_ranges
 from automatte.scene import Scene

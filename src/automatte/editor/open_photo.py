@@ -14,9 +14,9 @@ from automatte.editor.refusals import IncompleteError
 from automatte.editor.strokes import BRUSHES, Marks
 from automatte.files import Photo
 from automatte.hints import Hints, read_hints, read_partial_strokes
-from automatte.job import Progress, Workbench
-from automatte.numerics.resample import resize, shape_within
+from automatte.numerics.resample import shape_within
 from automatte.result import Result
+from automatte.session import Progress, Session
 
 _PREVIEW_HINT_PIXELS = 200_000
 _START_BYTES = 64_000_000
@@ -31,13 +31,13 @@ class _Start:
     small_mask: Floats | None
 
 
-class Easel:
+class OpenPhoto:
     """Shared by every tab that has the photo open. It holds nothing of any one edit."""
 
     def __init__(self, photo: Photo, drafts: Drafts) -> None:
         self.photo = photo
         self.pixels = math.prod(photo.shape)
-        self.workbench = Workbench(photo)
+        self.session = Session(photo)
         self._drafts = drafts
         self._small_shape = shape_within(photo.shape, _PREVIEW_HINT_PIXELS)
         self._starts: Recent[_Start] = Recent(_START_BYTES)
@@ -63,7 +63,7 @@ class Easel:
         return marks
 
     def preview(self, edit: Edit) -> Floats:
-        return self.workbench.preview(self._small_hints(edit), semantic=edit.settings.semantic)
+        return self.session.preview(self._small_hints(edit), edit.settings)
 
     def hints(self, edit: Edit) -> Hints:
         """Read just as the command reads the saved strokes, so that both give the same matte."""
@@ -78,13 +78,7 @@ class Easel:
         )
 
     def cut(self, edit: Edit, progress: Progress) -> Result:
-        return self.workbench.cut(
-            self.hints(edit),
-            method=edit.settings.candidates(),
-            criterion=edit.settings.criterion,
-            semantic=edit.settings.semantic,
-            progress=progress,
-        )
+        return self.session.cut(self.hints(edit), edit.settings, progress=progress)
 
     def _small_hints(self, edit: Edit) -> Hints:
         """Made without touching an array of the photo's size. Raises if more strokes are needed."""
@@ -98,7 +92,8 @@ class Easel:
             raise IncompleteError("Paint a stroke inside the subject with Keep.")
         elif BRUSHES["remove"] not in marks:
             raise IncompleteError("Now paint on the backdrop with Remove.")
-        return Hints(strokes.labels_of(marks), mask, soft if soft.any() else None)
+        labels, from_trimap = strokes.labels_of(marks), "trimap" in edit.start
+        return Hints(labels, mask, soft if soft.any() else None, from_trimap=from_trimap)
 
     def _start(self, kind: str, upload: Upload) -> _Start:
         held = self._starts.get((kind, upload.id))
@@ -106,12 +101,11 @@ class Easel:
 
     def _read_start(self, kind: str, upload: Upload, data: bytes) -> _Start:
         if kind == "strokes":
-            hints, mask = read_partial_strokes(self.photo, data), None
+            hints = read_partial_strokes(self.photo, data)
         elif kind == "trimap":
-            hints, mask = read_hints(self.photo, trimap=data), None
+            hints = read_hints(self.photo, trimap=data)
         else:
             hints = read_hints(self.photo, mask=data)
-            mask = None if hints.mask is None else resize(hints.mask, self._small_shape)
-        marks = strokes.marks_of(hints)
-        start = _Start(marks, strokes.reduced(marks, self._small_shape), mask)
+        marks, small = strokes.marks_of(hints), hints.resized(self._small_shape)
+        start = _Start(marks, strokes.marks_of(small), small.mask)
         return self._starts.put((kind, upload.id), start, marks.nbytes)

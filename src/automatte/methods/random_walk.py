@@ -1,4 +1,4 @@
-"""A candidate for the subject's extent: a random walk from each superpixel to the strokes."""
+"""Segmentation by a random walk from each superpixel to the strokes."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, Doubles, Floats
-from automatte.features.region_graph import RegionGraph, lookalikes
+from automatte.methods._region_graph import RegionGraph, lookalikes
 from automatte.methods.base import Method, parameter
 from automatte.numerics.random_walk import absorption
 from automatte.scene import Picture, Scene

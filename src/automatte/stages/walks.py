@@ -1,16 +1,15 @@
-"""Stage one: where the subject is, roughly, at a low resolution."""
+"""Where the subject is, roughly: random walks from strokes, at a low resolution."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Doubles, Floats
+from automatte.methods.random_walk import RandomWalk, stroke_cover
 from automatte.numerics.resample import blur, resize
 from automatte.numerics.threads import parallel_map
-from automatte.recipe.attempts import Attempt, attempt
-from automatte.recipe.walk import RandomWalk, stroke_cover
-from automatte.scene import Picture, Scene
+from automatte.scene import Scene
+from automatte.stages.trials import Trial, mattes_of, timed
 
 WALKS = (RandomWalk(5, 8), RandomWalk(6, 5), RandomWalk(7, 3), RandomWalk(9, 8), RandomWalk(12, 5))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
@@ -20,7 +19,7 @@ SEMANTIC_PULL = 1.1
 SEMANTIC_GAIN = 2.0
 SEMANTIC_RIDGE = 0.02
 SEMANTIC_ROUNDS = 3
-# How far from a half the mean belief in an island or hole must be, if it holds no stroke.
+# How far from a half the mean probability in an island or hole must be, if it holds no stroke.
 SURE_ISLAND = 0.3
 SURE_HOLE = 0.07
 # Features cannot tell the subject from another of its kind.
@@ -28,41 +27,36 @@ SEMANTIC_SURE_ISLAND = 0.45
 _MASK_PULL = 0.02
 
 
-class Extent(NamedTuple):
-    """A map that is above a half on the subject, and further from a half where it is surer."""
+def from_strokes(scene: Scene, features: Floats | None) -> tuple[Floats, list[Trial]]:
+    """Each pixel's probability of being subject, from walks over superpixels of several sizes.
 
-    belief: Floats
-    attempts: list[Attempt]
-
-
-def from_strokes(scene: Scene, features: Floats | None) -> Extent:
-    """Fuse walks over superpixels of several sizes, guided by pretrained `features` if given."""
+    Pretrained `features` guide them, if given.
+    """
     planes = None if features is None else resize(features, scene.picture.shape)
-    # Attempts outlive the walks, and must not keep their graphs alive.
-    bare = Picture(scene.image)
 
-    def try_walk(walk: RandomWalk) -> Attempt:
+    def try_walk(walk: RandomWalk) -> Trial:
         solve = walk.solve if planes is None else partial(_guided, walk, planes)
-        return attempt(walk, "extent", scene, solve)._replace(picture=bare)
+        return timed(walk, "extent", solve, scene)
 
-    attempts = parallel_map(try_walk, WALKS)
-    chance = blur(np.mean([each.alpha for each in attempts], axis=0), 1)
+    trials = parallel_map(try_walk, WALKS)
+    chance = blur(np.mean(mattes_of(trials), axis=0), 1)
     even, island = (EVEN_CHANCE, SURE_ISLAND) if planes is None else (0.5, SEMANTIC_SURE_ISLAND)
-    belief = chance * (1 - even) / (chance * (1 - 2 * even) + even)
-    return Extent(_without_strays(belief, scene, island), attempts)
+    # odds(probability) = odds(chance) / odds(even)
+    probability = chance * (1 - even) / (chance * (1 - 2 * even) + even)
+    return _without_strays(probability, scene, island), trials
 
 
-def _without_strays(belief: Floats, scene: Scene, sure_island: float) -> Floats:
+def _without_strays(probability: Floats, scene: Scene, sure_island: float) -> Floats:
     """Overrule islands and holes that hold no stroke, unless the walks are sure of them."""
     from scipy import ndimage
 
     for sign, mark, least in ((1, FOREGROUND, sure_island), (-1, BACKGROUND, SURE_HOLE)):
-        support = sign * (belief - np.float32(0.5))
+        support = sign * (probability - np.float32(0.5))
         parts, count = ndimage.label(support > 0, np.ones((3, 3)))
         sure = np.bincount(parts.ravel(), support.ravel() - least, count + 1) > 0
         sure[parts[scene.labels == mark]] = sure[0] = True
-        belief = np.where(sure[parts], belief, np.float32(0.5 - sign * 0.25))
-    return belief
+        probability = np.where(sure[parts], probability, np.float32(0.5 - sign * 0.25))
+    return probability
 
 
 def corrections(scene: Scene, mask: Floats) -> Floats:

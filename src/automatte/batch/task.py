@@ -1,4 +1,4 @@
-"""One photo's files: check the outputs, cut, encode, and only then write."""
+"""One photo's files, for `automatte cut` and batches: check, cut, encode, and only then write."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import automatte
 from automatte import files
 from automatte.errors import InputError
 from automatte.files.sources import STANDARD_STREAM
-from automatte.task.records import Record, trial_record
-from automatte.task.settings import Settings
+from automatte.hints import read_hints
+from automatte.report.records import Record, trial_record
+from automatte.settings import Settings
 
 if TYPE_CHECKING:
     from automatte.result import Result
@@ -31,7 +31,7 @@ class Task:
     def inputs(self) -> dict[str, Path]:
         """Every file that is read, by kind."""
         inputs = {"image": self.image, **self.hints}
-        if (background := self.settings.background) and os.path.lexists(background):
+        if isinstance(background := self.settings.background, str) and os.path.lexists(background):
             inputs["background"] = Path(background)
         return inputs
 
@@ -50,56 +50,30 @@ class Task:
                     raise InputError(f"--report {path} is to be a web page. End it with .html.")
                 files.check_destination(path, inputs=inputs, force=force)
             else:
-                files.check_output(
-                    path,
-                    transparent=kind == "cutout" and self.settings.background is None,
-                    keep_metadata=kind == "cutout" and self.settings.keep_metadata,
-                    inputs=inputs,
-                    force=force,
-                )
+                self.settings.check_output(kind, path, inputs, force)
 
     def cut(
         self, progress: Callable[[str, float], None] | None = None
     ) -> "tuple[Result, dict[str, bytes]]":
         """Return the result and the bytes of each output. Nothing is written."""
-        settings, hints = self.settings, self.hints
-        result = automatte.cut(
-            self.image,
-            strokes=hints.get("strokes"),
-            trimap=hints.get("trimap"),
-            mask=hints.get("mask"),
-            method=settings.candidates(),
-            criterion=settings.criterion,
-            semantic=settings.model or settings.semantic,
-            stroke_colours=settings.stroke_colours,
-            progress=progress,
-        )
+        from automatte.session import Session
+
+        session = Session(files.read_photo(self.image))
+        hints = read_hints(session.photo, **self.hints, stroke_colours=self.settings.stroke_colours)
+        result = session.cut(hints, self.settings, progress=progress)
         return result, {kind: self._encode(kind, result) for kind in self.outputs}
 
     def _encode(self, kind: str, result: "Result") -> bytes:
-        settings, suffix = self.settings, self.outputs[kind].suffix or ".png"
-        if kind == "report":
-            from automatte.report.single import render_report
+        if kind != "report":
+            return result.encode(kind, self.outputs[kind].suffix, self.settings)
+        from automatte.report.single import render_report
 
-            return render_report(
-                result, self.image.name, self._command(result), searched=settings.searches
-            )
-        if kind == "alpha":
-            return files.encode_matte(result.photo, result.alpha, suffix, crop=settings.crop)
-        return files.encode_cutout(
-            result.photo,
-            result.alpha,
-            result.foreground,
-            suffix,
-            background=settings.background,
-            crop=settings.crop,
-            keep_metadata=settings.keep_metadata,
-        )
+        return render_report(result, self.image.name, self._command(result))
 
     def _command(self, result: "Result") -> list[str]:
         """The command that gives this result without searching again."""
         settings = self.settings
-        if settings.searches:
+        if result.mode != "default":
             winner = trial_record(result.trials[0])
             pins = tuple(winner["parameters"].items())
             settings = replace(settings, method=winner["method"], grid="default", set=pins)

@@ -1,18 +1,22 @@
-"""Large photos: the size to work at, and the way back to full resolution."""
+"""The size to work at, and the way back to full resolution."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels, labels_from
 from automatte.hints import Hints
-from automatte.numerics.regions import dilate, erode, resize_labels, stretch_labels
+from automatte.methods.colour_mixture import ColourMixture, Prior
+from automatte.numerics.regions import dilate, erode, stretch_labels
 from automatte.numerics.resample import resize, shape_within
-from automatte.recipe.mixture import ColourMixture, Prior
 from automatte.scene import Picture, Scene
+from automatte.stages.estimate import Estimate, Job
+from automatte.stages.fusion import snap_extremes
 
 WORKING_PIXELS = 700_000
-"""The picture size that the recipe's distances are meant for."""
+"""The picture size that the default's distances are meant for."""
+MOST_PIXELS_SEARCHED = 2_000_000
 
 # Pixels of picture for each pixel of hint outline, at the working size.
 _AREA_PER_OUTLINE = 160
@@ -23,6 +27,24 @@ FULL_SIZE = ColourMixture(strength=1e-5, samples=16)
 # Alpha this near 0 or 1 is not solved again. The rest is drawn this hard to the small matte.
 SETTLED = 0.02
 COARSE_PULL = 6e-3
+
+
+def upsample(job: Job, estimate: Estimate) -> Estimate:
+    """Finish the matte at the size of the hints. A chosen method's is left alone if it has that."""
+    alpha, translucent, hints = estimate.alpha, estimate.translucent, job.hints
+    scene = Scene(job.picture.resized(hints.shape), hints.labels)
+    if job.shape != hints.shape:
+        job.progress("Matting the edge at full size", 0.9)
+        translucent = None if translucent is None else resize(translucent, hints.shape)
+        alpha = _solve_edge(scene.picture, hints, alpha, translucent)
+    elif job.mode != "default":
+        return replace(estimate, alpha=alpha.copy())
+    alpha = snap_extremes(scene, alpha, translucent)
+    return Estimate(alpha, hints.labels, uncertainty=estimate.uncertainty, trials=estimate.trials)
+
+
+def search_shape(hints: Hints) -> tuple[int, int]:
+    return shape_within(working_shape(hints), MOST_PIXELS_SEARCHED)
 
 
 def working_shape(hints: Hints) -> tuple[int, int]:
@@ -50,15 +72,9 @@ def _outline(plane: Labels | Flags) -> float:
     return float(step * sum(np.count_nonzero(np.diff(lines[::step])) for lines in (plane, plane.T)))
 
 
-def resize_hints(hints: Hints, shape: tuple[int, int]) -> Hints:
-    return Hints(
-        resize_labels(hints.labels, shape),
-        None if hints.mask is None else resize(hints.mask, shape),
-        None if hints.soft is None else resize(hints.soft, shape) > 0,
-    )
-
-
-def at_full_size(picture: Picture, hints: Hints, small: Floats, veiled: Floats | None) -> Floats:
+def _solve_edge(
+    picture: Picture, hints: Hints, small: Floats, translucent: Floats | None
+) -> Floats:
     """Solve again, on the photo's own pixels, wherever a small matte is not settled."""
     inside = small > 0.5
     soft = dilate((small > SETTLED) & (small < 1 - SETTLED)) | dilate(inside) & dilate(~inside)
@@ -67,7 +83,7 @@ def at_full_size(picture: Picture, hints: Hints, small: Floats, veiled: Floats |
         _restore_fine_parts(labels, hints.mask, (small.shape[0], small.shape[1]))
     np.copyto(labels, hints.labels, where=hints.labels != UNKNOWN)
     rough = resize(small, hints.shape)
-    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape), veiled)
+    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape), translucent)
     return FULL_SIZE.improve(Scene(picture, labels), rough, prior, len(rough) / len(small))
 
 

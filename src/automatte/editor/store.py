@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from automatte.editor.drafts import Drafts
-from automatte.editor.easel import Easel
 from automatte.editor.edit import Edit, Upload
+from automatte.editor.open_photo import OpenPhoto
 from automatte.editor.recent import Recent
 from automatte.editor.refusals import GoneError
 from automatte.errors import InputError
 from automatte.files import decode_photo
-from automatte.job import Progress
 from automatte.numerics.threads import checkpoint
 from automatte.result import Result
+from automatte.session import Progress
 
 FILE_BYTES = 500_000_000
 PHOTO_PIXELS = 30_000_000
@@ -30,11 +30,11 @@ class _Tab:
     solving: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Studio:
+class Store:
     def __init__(self, drafts: Drafts, image: Path | None = None) -> None:
         self.drafts = drafts
         self._files: Recent[tuple[Upload, bytes]] = Recent(FILE_BYTES, most=64)
-        self._easels: Recent[Easel] = Recent(PHOTO_PIXELS, most=8)
+        self._open: Recent[OpenPhoto] = Recent(PHOTO_PIXELS, most=8)
         self._tabs: Recent[_Tab] = Recent(RESULT_PIXELS, most=8)
         self._downloads: Recent[bytes] = Recent(0)
         self._decoding = threading.Lock()
@@ -53,21 +53,21 @@ class Studio:
         height, width = self._decoded(upload, data).photo.shape
         return {"id": upload.id, "name": upload.name, "width": width, "height": height}
 
-    def easel(self, photo_id: str) -> Easel:
+    def open_photo(self, photo_id: str) -> OpenPhoto:
         return self._decoded(*self._file(photo_id))
 
     def solve(
         self, tab_id: str, photo_id: str, edit: Edit, progress: Progress
     ) -> tuple[str, Result]:
         """The result of an edit, and its id. It is computed unless it is the tab's latest."""
-        easel, result_id = self.easel(photo_id), photo_id + edit.digest()
-        tab = self._tabs.put(tab_id, self._tabs.get(tab_id) or _Tab(), easel.pixels)
+        opened, result_id = self.open_photo(photo_id), photo_id + edit.digest()
+        tab = self._tabs.put(tab_id, self._tabs.get(tab_id) or _Tab(), opened.pixels)
         with tab.solving:
             checkpoint()
             if tab.latest is None or tab.latest[0] != result_id:
                 tab.latest = None  # Freed before the next is made.
-                tab.latest = result_id, easel.cut(edit, progress)
-            self._tabs.put(tab_id, tab, easel.pixels)
+                tab.latest = result_id, opened.cut(edit, progress)
+            self._tabs.put(tab_id, tab, opened.pixels)
             return tab.latest
 
     def result(self, tab_id: str, result_id: str) -> Result:
@@ -98,13 +98,13 @@ class Studio:
             )
         return file
 
-    def _decoded(self, upload: Upload, data: bytes) -> Easel:
-        if easel := self._easels.get(upload.id):
-            return easel
+    def _decoded(self, upload: Upload, data: bytes) -> OpenPhoto:
+        if opened := self._open.get(upload.id):
+            return opened
         with self._decoding:
-            easel = self._easels.get(upload.id)
-            easel = easel or Easel(decode_photo(data, upload.name), self.drafts)
-            return self._easels.put(upload.id, easel, easel.pixels)
+            opened = self._open.get(upload.id)
+            opened = opened or OpenPhoto(decode_photo(data, upload.name), self.drafts)
+            return self._open.put(upload.id, opened, opened.pixels)
 
 
 def _read(image: Path) -> tuple[Upload, bytes]:

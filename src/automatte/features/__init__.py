@@ -1,1 +1,0 @@
-"""Per-pixel descriptions of a photo, and classifiers learned from the hints."""

@@ -1,1 +1,0 @@
-"""The default recipe: settle the extent, open a band, matte the edge."""

@@ -1,0 +1,109 @@
+"""Cutting one photo, once or again and again."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from automatte import pipeline
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats
+from automatte.files import ImageSource, Photo, read_photo
+from automatte.hints import Hints, StrokeColours, read_hints
+from automatte.judge.scores import check_criterion
+from automatte.numerics.kernel import announce_compiling
+from automatte.numerics.resample import shape_within
+from automatte.result import Result
+from automatte.scene import Picture
+from automatte.settings import Settings
+from automatte.stages.estimate import Job
+from automatte.stages.estimate import Progress as Progress
+from automatte.stages.trials import Candidate, list_candidates
+from automatte.stages.upsample import search_shape, working_shape
+
+COMPILING = "Compiling kernels (first use only)"
+_PREVIEW_PIXELS = 120_000
+
+
+def cut(
+    image: ImageSource,
+    *,
+    strokes: ImageSource | None = None,
+    trimap: ImageSource | None = None,
+    mask: ImageSource | None = None,
+    method: Candidate | Iterable[Candidate] | None = None,
+    criterion: str = "auto",
+    semantic: bool | str | os.PathLike[str] = False,
+    stroke_colours: StrokeColours | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Cut the subject out of `image`, given strokes, a trimap or a rough mask.
+
+    `method` is one method or function to run as it is, or a list to search by `criterion`.
+    `semantic` adds pretrained features, and may name the model or its folder. `progress` is
+    called with a stage in plain words and the fraction done.
+    """
+    photo = read_photo(image)
+    hints = read_hints(
+        photo, strokes=strokes, trimap=trimap, mask=mask, stroke_colours=stroke_colours
+    )
+    settings = Settings(
+        criterion=criterion,
+        semantic=bool(semantic),
+        model=os.fspath(semantic) if isinstance(semantic, str | os.PathLike) else None,
+        stroke_colours=stroke_colours,
+    )
+    return Session(photo).cut(hints, settings, method=method, progress=progress)
+
+
+class Session:
+    """A photo, with the work on it that outlives one set of hints."""
+
+    def __init__(self, photo: Photo) -> None:
+        self.photo = photo
+        self.picture = Picture(photo.rgb)
+
+    def cut(
+        self,
+        hints: Hints,
+        settings: Settings,
+        *,
+        method: Candidate | Iterable[Candidate] | None = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """Run the pipeline. `method` takes the place of the one that `settings` names."""
+        check_criterion(settings.criterion)
+        model, tell = settings.pretrained_model(), progress or (lambda *_: None)
+        if method is None:
+            method = settings.candidates()
+        else:
+            settings = replace(settings, method="custom")
+        if method is None:
+            candidates, shape = None, working_shape(hints)
+        else:
+            candidates = list_candidates(method)
+            shape = search_shape(hints) if isinstance(method, Iterable) else hints.shape
+        job = Job(self.picture, hints, shape, candidates, settings.criterion, model, tell)
+        with announce_compiling(partial(tell, COMPILING, 0)):
+            found = pipeline.run(job)
+        tell("Done", 1)
+        assert found.uncertainty is not None
+        alpha = found.alpha if self.photo.opacity is None else found.alpha * self.photo.opacity
+        trials = [*found.trials]
+        return Result(alpha, trials, self.photo, hints, settings, job.mode, found.uncertainty)
+
+    def preview(self, hints: Hints, settings: Settings) -> Floats:
+        """A quick, small matte by the default. `hints` may be of any size with the same aspect."""
+        shape = shape_within(self.picture.shape, _PREVIEW_PIXELS)
+        job = Job(self.picture, hints, shape, model=settings.pretrained_model())
+        return pipeline.preview(job).alpha
+
+
+def compile_kernels() -> None:
+    """Compile every kernel now, the default's first, by cutting out a tiny picture."""
+    image = np.random.default_rng(0).random((24, 24, 3), np.float32)
+    strokes = np.full((24, 24), UNKNOWN, np.uint8)
+    strokes[0], strokes[-1] = BACKGROUND, FOREGROUND
+    _ = cut(image, strokes=strokes).foreground
+    cut(image, strokes=strokes, criterion="cc")

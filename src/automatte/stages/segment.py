@@ -1,0 +1,84 @@
+"""Where the subject is: a rough matte, and the labels that leave its edge to be matted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from automatte.arrays import FOREGROUND, UNKNOWN
+from automatte.hints import Hints
+from automatte.models import semantic
+from automatte.numerics.memory import release_freed_memory
+from automatte.numerics.regions import resize_labels, stretch_labels
+from automatte.numerics.resample import resize, shape_within
+from automatte.scene import Picture, Scene
+from automatte.stages import band, walks
+from automatte.stages.estimate import Estimate, Job
+from automatte.stages.translucency import probe
+from automatte.stages.upsample import WORKING_PIXELS, working_shape
+
+# Hints that leave more than this share unknown do not say where the subject ends.
+_MOST_UNKNOWN_IN_A_TRIMAP = 0.6
+_OVERVIEW_PIXELS = 220_000
+_MOST_SUBJECTS_KEPT = 4
+
+
+def segment(job: Job) -> Estimate:
+    """A trimap needs none of this, and a chosen method takes strokes as they are."""
+    hints, labels = job.hints, job.scene.labels
+    if hints.mask is not None:
+        job.progress("Following the mask", 0)
+        if job.mode == "default":
+            return _from_mask(job.picture, hints.resized(job.shape))
+        # A lone method runs at full size, but the band's distances are for the working size.
+        small = _from_mask(job.picture, hints.resized(min(job.shape, working_shape(hints))))
+        labels = np.where(labels == UNKNOWN, stretch_labels(small.labels, job.shape), labels)
+    elif job.mode == "default" and np.mean(labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP:
+        return _from_strokes(job, hints.resized(job.shape))
+    return Estimate(labels / np.float32(FOREGROUND), labels)
+
+
+def _from_strokes(job: Job, hints: Hints) -> Estimate:
+    job.progress("Finding the subject", 0.1)
+    overview, features = overview_of(job.picture, hints), None
+    if job.model:
+        job.progress("Computing semantic features", 0.1)
+        features = job.picture.shared(semantic.patch_features, job.model)
+    probability, trials = walks.from_strokes(overview, features)
+    probed = probe(overview)
+    del overview
+    if _subjects(hints) > _MOST_SUBJECTS_KEPT:
+        release_freed_memory()
+    if probed.is_translucent(probability):
+        probability = resize(probed.alpha, job.shape)
+        estimate = band.around_translucent(job.scene, probability)
+    else:
+        probability = resize(probability, job.shape)
+        estimate = band.around_segmentation(job.scene, probability, hints.soft)
+    uncertainty = (1 - abs(2 * probability - 1)) ** 4 / 2
+    return replace(estimate, uncertainty=uncertainty, trials=[*trials, probed.trial])
+
+
+def _from_mask(picture: Picture, hints: Hints) -> Estimate:
+    """Correct the mask by the strokes, and open a band around it."""
+    scene, mask = Scene(picture.resized(hints.shape), hints.labels), hints.mask
+    assert mask is not None
+    if walks.contradicts(scene, mask):
+        overview = overview_of(picture, hints)
+        change = walks.corrections(overview, resize(mask, overview.picture.shape))
+        mask = scene.pin(mask + resize(change, hints.shape))
+    return band.around_mask(scene, mask, hints.soft)
+
+
+def overview_of(picture: Picture, hints: Hints) -> Scene:
+    """The scene at the size that random walks are meant for."""
+    subjects = _subjects(hints)
+    shape = shape_within(picture.shape, round(_OVERVIEW_PIXELS * subjects))
+    # The picture keeps a small overview's graphs for the next stroke. Large ones would fill memory.
+    kept = subjects <= _MOST_SUBJECTS_KEPT
+    overview = picture.resized(shape) if kept else Picture(resize(picture.image, shape))
+    return Scene(overview, resize_labels(hints.labels, shape))
+
+
+def _subjects(hints: Hints) -> float:
+    """How many ordinary photos fit into the working size."""
+    return max(1, hints.labels.size / (1.2 * WORKING_PIXELS))

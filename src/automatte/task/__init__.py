@@ -1,1 +1,0 @@
-"""Cutting one photo from files to files, which `automatte cut` and `automatte batch` both do."""
