@@ -1,0 +1,96 @@
+"""What our networks see, as (C, H, W) planes of about unit range. Training shares this code.
+
+The shipped weights were trained on exactly these planes: a change here needs new ones.
+"""
+
+import numpy as np
+
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels
+from automatte.numerics.mixtures import find_sources, weigh_mixtures
+from automatte.numerics.push_pull import fill_from
+from automatte.numerics.regions import dilate, erode, pixels_of
+from automatte.numerics.resample import blur
+
+JUDGE_PLANES = 16
+EDGE_PLANES = 24
+MATTE_PLANE = 0
+ESTIMATE_PLANES = (8, 12, 18, 19)
+"""The edge network's planes that are estimates of alpha, which it weighs against the matte."""
+
+_NEAR, _FAR = 3, 12
+_SAMPLES = 16
+_SAMPLE_RADIUS = 12.0
+
+
+def judge_planes(image: Floats, alpha: Floats) -> Floats:
+    """The photo, the matte, and how each pixel's colour lies between those of the two sides."""
+    planes = np.empty((JUDGE_PLANES, *alpha.shape), np.float32)
+    _describe(planes, image, alpha, None)
+    return planes
+
+
+def edge_planes(image: Floats, rough: Floats, trimap: Labels | None) -> Floats:
+    """The judge's planes, the trimap if there is one, and what sampled colours make of alpha."""
+    planes = np.zeros((EDGE_PLANES, *rough.shape), np.float32)
+    solid, clear = _describe(planes, image, rough, trimap)
+    unknown = np.ones(rough.shape, bool) if trimap is None else trimap == UNKNOWN
+    if trimap is not None:
+        planes[16], planes[17] = ~unknown * planes[MATTE_PLANE], unknown
+    planes[18:20] = planes[MATTE_PLANE]
+    if solid.any() and clear.any():
+        sources = find_sources(solid, clear)
+        evidence = weigh_mixtures(image, sources, *pixels_of(unknown), _SAMPLES, _SAMPLE_RADIUS)
+        mean, variance, _ = evidence.posterior(4, 4)
+        likelihoods = (np.log(each + np.float32(1e-6)) / 6 + 1 for each in evidence[:3])
+        sampled = 2 * mean - 1, 2 * evidence.mean - 1, 4 * np.sqrt(variance), *likelihoods
+        for plane, values in zip(planes[18:], sampled, strict=True):
+            plane[unknown] = values
+    return planes
+
+
+def _describe(
+    planes: Floats, image: Floats, alpha: Floats, trimap: Labels | None
+) -> tuple[Flags, Flags]:
+    """Fill the first 16 planes. Return the pixels taken for solid and for clear."""
+    planes[MATTE_PLANE] = 2 * alpha - 1
+    planes[1] = _compress(np.minimum(alpha, 1 - alpha), 0.1)
+    colours = planes[2:5]
+    np.multiply(np.moveaxis(image, 2, 0), np.float32(3), out=colours)
+    colours -= np.float32(1.25)
+    for colour, detail in zip(colours, planes[5:8], strict=True):
+        detail[:] = 2 * _compress(colour - blur(colour, 1.4), 0.15)
+    sides = alpha > 0.85, alpha < 0.1
+    cores = [erode(side, _NEAR) for side in sides]
+    # A part too thin to have a core is its own sample.
+    solid, clear = (core | side & ~dilate(core, 8) for side, core in zip(sides, cores, strict=True))
+    if trimap is None:
+        deep = [erode(core, _FAR - _NEAR) for core in cores]
+    else:
+        deep = [trimap == FOREGROUND, trimap == BACKGROUND]
+        solid, clear = solid | deep[0], clear | deep[1]
+    deep = [far if far.any() else near for far, near in zip(deep, (solid, clear), strict=True)]
+    _project(planes[8:12], colours, solid, clear)
+    _project(planes[12:16], colours, *deep)
+    return solid, clear
+
+
+def _project(planes: Floats, colours: Floats, solid: Flags, clear: Flags) -> None:
+    """With F and B filled in: (I - B).(F - B) / |F - B|^2, then |F - B|, |I - F| and |I - B|."""
+    if not (solid.any() and clear.any()):
+        planes[:] = 0
+        return
+    front, back = (fill_from(colours, side) for side in (solid, clear))
+    front -= colours
+    back -= colours
+    to_front, to_back, across = (
+        np.einsum("kij,kij->ij", *pair) for pair in ((front, front), (back, back), (front, back))
+    )
+    span = np.maximum(to_front + to_back - 2 * across, 0)
+    np.clip((to_back - to_front) / (span + np.float32(1e-3)), -2, 2, out=planes[0])
+    for plane, square in zip(planes[1:], (span, to_front, to_back), strict=True):
+        plane[:] = 2 * _compress(np.sqrt(square), 0.4) - np.float32(0.5)
+
+
+def _compress(values: Floats, half: float) -> Floats:
+    """x / (|x| + half), which keeps faint differences visible beside strong ones."""
+    return values / (np.abs(values) + np.float32(half))

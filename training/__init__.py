@@ -1,0 +1,1 @@
+"""Generates scenes with known alpha, and trains and exports automatte's networks."""

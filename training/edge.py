@@ -1,0 +1,64 @@
+"""The edge network: from a photo, a rough matte and perhaps a trimap, to alpha and its error."""
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from automatte.methods.colour_mixture import ColourMixture
+from automatte.models import inputs
+from automatte.scene import Scene
+from training import hints, scenes
+from training.drawing import any_turn, log_uniform
+from training.unet import UNet
+
+PLANES = inputs.EDGE_PLANES
+CROP = 128
+BATCH = 12
+STEPS = 50_000
+REUSE = 8
+turn = any_turn
+_SIZE = 160
+# Solid and clear pixels are asked to overshoot by this much, so that clipping makes them exact.
+_MARGIN = 0.02
+
+
+class Network(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.unet = UNet(PLANES, 6, (16, 32, 64, 80, 96), (1, 1, 1, 2, 2))
+
+    def forward(self, planes):
+        """Alpha, not clipped, and the log odds of its error."""
+        out, rough = self.unet(planes), planes[:, :1].float()
+        alpha = rough + out[:, :1]
+        for index, plane in enumerate(inputs.ESTIMATE_PLANES, 2):
+            alpha = alpha + out[:, index : index + 1] * (planes[:, plane : plane + 1] - rough)
+        return torch.cat([(alpha + 1) / 2, 4 * out[:, 1:2] - 3], dim=1)
+
+
+def example(rng, photos):
+    """The input planes, then the true alpha."""
+    image, alpha, kind = scenes.close_up(rng, photos, _SIZE)
+    translucent = kind in scenes.TRANSLUCENT
+    if rng.random() < (0.8 if translucent else 0.32):
+        trimap = hints.trimap(rng, alpha)
+        rough = trimap / np.float32(255)
+        if rng.random() < 0.8:
+            method = ColourMixture(strength=log_uniform(rng, 2e-6, 3e-5), samples=16)
+            rough = method.solve(Scene.of(image, trimap))
+    else:
+        trimap, rough = None, hints.mask(rng, alpha, translucent)
+    return np.concatenate([inputs.edge_planes(image, rough, trimap), alpha[None]])
+
+
+def loss(network, planes, targets):
+    """L1 on alpha and on its differences, and cross-entropy on the error, off known pixels."""
+    raw, odds = network(planes).unbind(1)
+    truth, free = targets[:, 0], (planes[:, 16] == 0).float()
+    wanted = truth + _MARGIN * ((truth == 1).float() - (truth == 0).float())
+    miss = raw - wanted
+    miss = miss * free * ~((truth == 1) & (miss > 0) | (truth == 0) & (miss < 0))
+    error = (raw.clamp(0, 1) - truth) * free
+    slopes = error.diff(dim=1).abs().mean() + error.diff(dim=2).abs().mean()
+    doubt = functional.binary_cross_entropy_with_logits(odds, error.detach().abs(), free)
+    return miss.abs().mean() + 0.5 * slopes + 0.1 * doubt
