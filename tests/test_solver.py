@@ -130,3 +130,10 @@ def test_quantification_minimises_equation_8():
     )
     method = automatte.Quantification(1e-5, levels=1, neighbourhood=9, discrimination=0.1)
     assert np.abs(method.solve(scene) - expected).mean() < GREY_LEVEL / 2
+
+
+@pytest.mark.parametrize("signs", [(1, -1), (-1, 1), (1, np.nan)])
+def test_an_indefinite_system_or_preconditioner_is_not_taken_for_convergence(signs):
+    apply, precondition = (lambda values, sign=sign: sign * values for sign in signs)
+    with pytest.raises(ArithmeticError, match="not positive definite"):
+        conjugate_gradients.conjugate_gradients(apply, precondition, np.ones(5), 1e-3)

@@ -1,4 +1,4 @@
-"""The classifier against scikit-learn's, and paper B's figure 2."""
+"""The classifier against scikit-learn's, and figure 2 of Hosaka et al. 2007."""
 
 import numpy as np
 import pytest
@@ -84,3 +84,10 @@ def test_a_large_trimap_is_learned_from_a_sample(monkeypatch):
 def test_a_lone_class_takes_everything(label, expected):
     scene = Scene.of(np.zeros((1, 2, 3), np.float32), np.array([[label, 128]], np.uint8))
     assert (svm.affinity(scene, 5) == expected).all()
+
+
+def test_running_out_of_rounds_is_an_error(monkeypatch):
+    monkeypatch.setattr("automatte.numerics.support_vectors._MOST_ROUNDS", 2)
+    vectors = np.random.default_rng(0).normal(size=(4000, 3)).astype(np.float32)
+    with pytest.raises(ArithmeticError, match="did not converge in 2 rounds"):
+        train(vectors, np.arange(4000) % 2 == 0, np.ones(4000, np.float32))

@@ -16,10 +16,10 @@ from automatte.hints.trimaps import read_trimap
 from automatte.judge.criteria import paper_scores
 from automatte.judge.metrics import Errors, errors
 from automatte.judge.scores import Scores, check_criterion
+from automatte.numerics.layers import foreground_colours
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Picture
 from automatte.stages.estimate import Job
-from automatte.stages.foreground import foreground
 from automatte.stages.trials import merit
 from automatte.stages.upsample import MOST_PIXELS_SEARCHED, search_shape
 
@@ -110,4 +110,4 @@ def compare(alpha: ImageSource, truth: ImageSource, trimap: ImageSource | None =
 def estimate_foreground(image: ImageSource, alpha: ImageSource) -> Floats:
     """Return the foreground colours: float32 (H, W, 3), in 0..1, not premultiplied."""
     photo = read_photo(image)
-    return foreground(photo, read_matte(alpha, photo.shape, "alpha"))
+    return foreground_colours(photo.rgb, read_matte(alpha, photo.shape, "alpha"))

@@ -48,11 +48,7 @@ class RandomWalk(Method):
         graph = self.graph(scene.picture)
         place = PLACE / _smallness(scene.picture)
         borders, likes = graph.borders, graph.shared(lookalikes, LIGHTNESS, self.texture, place)
-        barriers = BORDER_STRENGTH * np.einsum("ij,j", borders.cues, BORDER_CUES)
-        weights = (
-            graph.border_lengths * np.exp(-barriers),
-            jumps * LOOKALIKE_STRENGTH * likes.cues**2,
-        )
+        weights = border_weights(graph), jumps * LOOKALIKE_STRENGTH * likes.cues**2
         # Squaring lets the fuller stroke win a region that both kinds touch.
         keep, remove = _STROKE_PULL * stroke_cover(scene, graph) ** 2
         return absorption(
@@ -62,6 +58,13 @@ class RandomWalk(Method):
             keep + wins,
             remove + losses,
         )
+
+
+def border_weights(graph: RegionGraph) -> Doubles:
+    """The rate at which walks cross each border."""
+    barriers = BORDER_STRENGTH * np.einsum("ij,j", graph.borders.cues, BORDER_CUES)
+    weights: Doubles = graph.border_lengths * np.exp(-barriers)
+    return weights
 
 
 def stroke_cover(scene: Scene, graph: RegionGraph) -> Doubles:

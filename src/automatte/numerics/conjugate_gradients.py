@@ -17,19 +17,25 @@ _NO_ENERGY = 1e-20
 def conjugate_gradients(
     apply: Operator, precondition: Operator, residual: Doubles, tolerance: float
 ) -> Doubles:
-    """Solve `apply(x) = residual` to a mean error of about `tolerance`, using up `residual`."""
+    """Solve `apply(x) = residual` to a mean error of about `tolerance`, using up `residual`.
+
+    With r the residual and M^-1 the preconditioner, the energy is r'M^-1 r.
+    """
     solution, direction, last_energy = np.zeros(len(residual)), np.zeros(len(residual)), 1.0
     steps: list[float] = []
     for _ in range(_MOST_ITERATIONS):
         checkpoint()
         error = precondition(residual)
         energy = _dot(residual, error)
-        if energy < _NO_ENERGY:
+        if abs(energy) < _NO_ENERGY:
             return solution
         direction *= energy / last_energy
         direction += error
         product = apply(direction)
-        length = energy / _dot(direction, product)
+        curvature = _dot(direction, product)
+        if not (energy > 0 and curvature > 0):
+            raise ArithmeticError("The system is not positive definite. Try a larger epsilon.")
+        length = energy / curvature
         solution += length * direction
         residual -= length * product
         last_energy = energy

@@ -18,7 +18,8 @@ from automatte.numerics.threads import parallel_ranges
 _TOLERANCE = 1e-3
 _NEWCOMERS = 384
 """How many of the worst-placed vectors on either side join each round."""
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 10_000
+"""Classes that share most of their colours take about a thousand."""
 _STEPS_PER_VECTOR = 10
 _CHUNK = 4 * WIDTH
 _REACH = 22.0
@@ -62,6 +63,8 @@ def train(vectors: Floats, positive: Flags, penalties: Floats) -> tuple[Machine,
         change = updated - weights[working]
         weights[working] = updated
         shortfall -= _kernel_sums(vectors, chosen[change != 0], change[change != 0])
+    else:
+        raise ArithmeticError(f"The SVM did not converge in {_MOST_ROUNDS} rounds.")
     free = (weights > lows) & (weights < highs)
     bias = float(shortfall[free].mean() if free.any() else (rising.max() + falling.min()) / 2)
     machine = Machine(vectors[weights != 0], weights[weights != 0], bias)

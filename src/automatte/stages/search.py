@@ -31,8 +31,8 @@ def solve(candidate: Candidate, scene: Scene) -> Floats:
         alpha = np.asarray(candidate(scene.image.astype(float), trimap))
     if alpha.shape != scene.labels.shape or not np.isfinite(alpha).all():
         raise InputError(
-            f"A candidate must return finite values of shape {scene.labels.shape}. "
-            f"It returned {np.count_nonzero(np.isfinite(alpha))} finite of shape {alpha.shape}."
+            f"A candidate must return finite values of shape {scene.labels.shape}. It returned "
+            + ("NaN or infinity." if alpha.shape == scene.labels.shape else f"{alpha.shape}.")
         )
     if alpha.dtype in (np.uint8, np.uint16):
         alpha = alpha / (256**alpha.itemsize - 1)

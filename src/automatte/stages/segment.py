@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from automatte.arrays import FOREGROUND, UNKNOWN
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels
 from automatte.hints import Hints
 from automatte.models import semantic
 from automatte.numerics.memory import release_freed_memory
-from automatte.numerics.regions import resize_labels, stretch_labels
+from automatte.numerics.regions import distance_to, has_both_classes, resize_labels, stretch_labels
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Picture, Scene
 from automatte.stages import band, walks
@@ -16,8 +16,11 @@ from automatte.stages.estimate import Estimate, Job
 from automatte.stages.translucency import probe
 from automatte.stages.upsample import WORKING_PIXELS, working_shape
 
-# Hints that leave more than this share unknown do not say where the subject ends.
 _MOST_UNKNOWN_IN_A_TRIMAP = 0.6
+# In strokes, the gap between the classes exceeds this share of the picture's side, and one class
+# is nowhere deeper than this share of the gap.
+_STROKES_GAP = 0.08
+_STROKES_DEPTH = 0.09
 _OVERVIEW_PIXELS = 220_000
 _MOST_SUBJECTS_KEPT = 4
 
@@ -32,9 +35,21 @@ def segment(job: Job) -> Estimate:
         # A lone method runs at full size, but the band's distances are for the working size.
         small = _from_mask(job.picture, hints.resized(min(job.shape, working_shape(hints))))
         labels = np.where(labels == UNKNOWN, stretch_labels(small.labels, job.shape), labels)
-    elif job.mode == "default" and np.mean(labels == UNKNOWN) > _MOST_UNKNOWN_IN_A_TRIMAP:
+    elif job.mode == "default" and (not hints.from_trimap or _are_strokes(labels)):
         return _from_strokes(job, hints.resized(job.shape))
     return Estimate(labels / np.float32(FOREGROUND), labels)
+
+
+def _are_strokes(labels: Labels) -> bool:
+    """Whether a map that was given as a trimap does not say where the subject ends."""
+    labels = resize_labels(labels, shape_within(labels.shape, _OVERVIEW_PIXELS // 2))
+    keep, remove, unknown = (labels == each for each in (FOREGROUND, BACKGROUND, UNKNOWN))
+    if not (unknown.any() and has_both_classes(labels)):
+        return False
+    gap = np.median((distance_to(keep) + distance_to(remove))[unknown])
+    depth = min(distance_to(~side).max() for side in (keep, remove))
+    thin = gap > _STROKES_GAP * labels.size**0.5 and depth < _STROKES_DEPTH * gap
+    return bool(thin or unknown.mean() > _MOST_UNKNOWN_IN_A_TRIMAP)
 
 
 def _from_strokes(job: Job, hints: Hints) -> Estimate:

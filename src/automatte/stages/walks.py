@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Doubles, Floats
-from automatte.methods.random_walk import RandomWalk, stroke_cover
+from automatte.methods.random_walk import RandomWalk, border_weights, stroke_cover
+from automatte.numerics.regions import dilate
 from automatte.numerics.resample import blur, resize
 from automatte.numerics.threads import parallel_map
 from automatte.scene import Scene
@@ -25,6 +26,8 @@ SURE_HOLE = 0.07
 # Features cannot tell the subject from another of its kind.
 SEMANTIC_SURE_ISLAND = 0.45
 _MASK_PULL = 0.02
+_LIKE_THICKNESS = 0.4
+_MOST_LOG_ODDS_MOVED = 3
 
 
 def from_strokes(scene: Scene, features: Floats | None) -> tuple[Floats, list[Trial]]:
@@ -41,9 +44,33 @@ def from_strokes(scene: Scene, features: Floats | None) -> tuple[Floats, list[Tr
     trials = parallel_map(try_walk, WALKS)
     chance = blur(np.mean(mattes_of(trials), axis=0), 1)
     even, island = (EVEN_CHANCE, SURE_ISLAND) if planes is None else (0.5, SEMANTIC_SURE_ISLAND)
+    even = _threshold(scene, mattes_of(trials), chance, even)
     # odds(probability) = odds(chance) / odds(even)
     probability = chance * (1 - even) / (chance * (1 - 2 * even) + even)
     return _without_strays(probability, scene, island), trials
+
+
+def _threshold(scene: Scene, walked: list[Floats], chance: Floats, even: float) -> float:
+    """The chance at which the subject ends: `even`, unless one class was painted more thickly.
+
+    That class draws walks from the other side too, so the threshold may move towards it, to
+    where cut / sqrt(area inside * area outside) is least.
+    """
+    marks = scene.labels == FOREGROUND, scene.labels == BACKGROUND
+    keep, remove = ((each.sum() + 1) / ((dilate(each) & ~each).sum() + 1) for each in marks)
+    excess = np.log(keep / remove)
+    reach = np.sign(excess) * np.clip(abs(excess) - _LIKE_THICKNESS, 0, _MOST_LOG_ODDS_MOVED)
+    if reach == 0:
+        return even
+    levels = 1 / (1 + (1 / even - 1) * np.exp(-reach * np.linspace(0, 1, 12)))
+    inside = np.array([np.count_nonzero(chance > level) for level in levels])
+    costs = -np.log(inside * (chance.size - inside) + 1e-9) / 2
+    for walk, alpha in zip(WALKS, walked, strict=True):
+        graph = walk.graph(scene.picture)
+        above = graph.means(alpha) > levels
+        crossed = above[graph.borders.first] != above[graph.borders.second]
+        costs += np.log(np.einsum("i,ij", border_weights(graph), crossed) + 1e-3) / len(WALKS)
+    return float(levels[costs.argmin()])
 
 
 def _without_strays(probability: Floats, scene: Scene, sure_island: float) -> Floats:
