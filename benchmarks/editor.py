@@ -81,9 +81,9 @@ def time_editor(request, case):
     opened = request("photos", enlarged(rgb, scale, Image.Resampling.LANCZOS, "JPEG"))
     photo = f"photos/{json.load(opened)['id']}"
     saved = enlarged(case.hint, scale, Image.Resampling.NEAREST, "PNG")
-    start = {"strokes": json.load(request(f"{photo}/hints/strokes", saved))}
-    painted, strokes = [], new_strokes(case, scale)
-    body = {"tab": "benchmark", "edit": {"strokes": painted, "start": start, "choice": AUTOMATIC}}
+    file = json.load(request(f"{photo}/hints/strokes", saved))
+    painted, strokes = [{"file": file}], new_strokes(case, scale)
+    body = {"tab": "benchmark", "edit": {"steps": painted, "start": {}, "choice": AUTOMATIC}}
 
     def paint():
         painted.append(next(strokes))

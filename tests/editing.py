@@ -34,8 +34,8 @@ KEEP = stroke("keep", 2, 52, 48, 76, 48)
 REMOVE = stroke("remove", 2, 6, 86, 6, 5, 122, 5, 122, 86)
 
 
-def edit(*strokes, start=None, **choice):
-    return {"strokes": list(strokes), "start": start or {}, "choice": AUTOMATIC | choice}
+def edit(*steps, start=None, **choice):
+    return {"steps": list(steps), "start": start or {}, "choice": AUTOMATIC | choice}
 
 
 def endless_cut(cancelled):
@@ -98,8 +98,8 @@ class Client:
 
 
 @contextmanager
-def running(folder, image=None):
-    with listen(None) as listener:
+def running(folder, image=None, port=0):
+    with listen(port) as listener:
         server = Server(Store(Drafts(folder / "drafts"), image), listener)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

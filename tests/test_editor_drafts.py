@@ -2,8 +2,14 @@
 
 import json
 import os
+import random
+import shutil
+from pathlib import Path
 
+import commands
 import editing
+import numpy as np
+import pictures
 import pytest
 
 from automatte import InputError
@@ -12,24 +18,56 @@ from automatte.editor.drafts import Drafts
 from automatte.editor.edit import Edit, Upload
 from automatte.editor.recent import Recent
 
-# Users have files like this one. It must open in every later release.
-VERSION_1 = """{"version": 1, "edit": {
-  "strokes": [{"brush": "soft", "radius": 4.5, "points": [1, 2, 3.25, 4]}],
-  "start": {"mask": {"id": "ab12", "name": "mask.png"}},
-  "choice": {"method": "closed-form", "grid": "default", "criterion": "cc",
-             "pinned": {"levels": 2}, "semantic": false}}}"""
+# Written by release 0.1.0, with the strokes that it exported. They must open in every later one.
+RELEASED = Path(__file__).with_name("released") / "editor"
 
 
-def test_a_version_1_draft_opens(tmp_path):
-    (tmp_path / "aa.bb.json").write_text(VERSION_1)
-    edit = Drafts(tmp_path).read("aa", "bb")
-    assert edit.strokes[0].points.tolist() == [[1, 2], [3.25, 4]]
-    assert edit.start == {"mask": Upload("ab12", "mask.png")}
-    assert {method.levels for method in edit.settings.candidates()} == {2}
+def test_a_version_1_draft_gives_the_strokes_that_its_release_exported(tmp_path):
+    shutil.copytree(RELEASED / "drafts", tmp_path / "drafts")
+    before = commands.snapshot(tmp_path)
+    with editing.running(tmp_path) as client:
+        photo = client.add_photo((RELEASED / "photo.png").read_bytes())
+        (draft,) = client.ask(f"{photo}/drafts")
+        assert draft["summary"] == "3 strokes, trimap.png, first.png"
+        edit = client.ask(f"{photo}/drafts/{draft['id']}")
+        assert {method.levels for method in Edit.read(edit).settings.candidates()} == {1}
+        assert np.asarray(pictures.opened(client.export(photo, edit, "matte")))[48, 55] == 255
+        layer = client.ask(f"{photo}/hints/strokes", (RELEASED / "strokes.png").read_bytes())
+        exported = commands.load(RELEASED / "strokes.png")
+        for each in (edit, editing.edit({"file": layer})):
+            assert np.array_equal(pictures.opened(client.export(photo, each, "strokes")), exported)
+    assert before.items() <= commands.snapshot(tmp_path).items()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_run_of_saves_loses_a_stroke(tmp_path, seed):
+    rng, store, steps, seen = random.Random(seed), Drafts(tmp_path), [], []
+    for number in range(40):
+        if rng.random() < 0.6:
+            steps = [*steps, editing.stroke("keep", 1, number, 0)]
+        else:
+            steps = steps[: rng.randint(0, len(steps))]
+        seen.append(steps)
+        store.write("aa", "bb", Edit.read(editing.edit(*steps)))
+    kept = [store.read("aa", draft["id"]).source["steps"] for draft in store.of_photo("aa")]
+    assert kept[0] == steps
+    assert all(any(each[: len(once)] == once for each in kept) for once in seen)
+
+
+def test_undoing_many_strokes_sets_aside_one_draft(tmp_path):
+    steps = [editing.stroke("keep", 1, number, 0) for number in range(5)]
+    for count in (1, 2, 3, 4, 5, 4, 3, 2, 1):
+        Drafts(tmp_path).write("aa", "bb", Edit.read(editing.edit(*steps[:count])))
+    assert [each["summary"] for each in Drafts(tmp_path).of_photo("aa")] == [
+        "1 stroke",
+        "5 strokes",
+    ]
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [(json.dumps({"version": 2}), "newer automatte"), ("{", "malformed")]
+    ("text", "words"),
+    [(json.dumps({"version": drafts.VERSION + 1}), "newer automatte"), ("{", "malformed")],
 )
 def test_an_unreadable_draft_is_named_and_left_alone(tmp_path, text, words):
     (tmp_path / "aa.bb.json").write_text(text)
@@ -47,7 +85,7 @@ def test_the_oldest_drafts_go_first_but_a_hint_in_use_stays(tmp_path, monkeypatc
         for path in folder.iterdir():
             os.utime(path, (0, path.stat().st_mtime - 10))
         store.write("aa", str(number), Edit.read(editing.edit(start={"mask": vars(mask)})))
-    assert [draft["id"] for draft in store.of_photo("aa")] == ["4", "3"]
+    assert sorted(path.name for path in folder.glob("*.json")) == ["aa.3.json", "aa.4.json"]
     assert store.read_hint(mask) == b"mask"
     if os.name == "posix":
         assert folder.stat().st_mode & 0o077 == 0

@@ -69,7 +69,7 @@ def test_a_bad_photo_or_a_busy_port_stops_the_command(tmp_path):
     (tmp_path / "bad.jpg").write_bytes(b"words")
     assert "bad.jpg" in commands.run("edit", str(tmp_path / "bad.jpg"), status=2).output
     assert "none.jpg" in commands.run("edit", str(tmp_path / "none.jpg"), status=2).output
-    with listen(None) as taken:
+    with listen(0) as taken:
         host, port = taken.getsockname()
         assert host == "127.0.0.1"
         assert f"port {port}" in commands.run(f"edit --port {port}", status=2).output
@@ -206,7 +206,7 @@ def test_saved_strokes_of_one_class_can_be_painted_on_and_erased(client, photo):
     saved = client.ask(f"{photo}/hints/strokes", client.export(photo, edit(KEEP), "strokes"))
     assert pixels(client.ask(f"{photo}/strokes/{saved['id']}/keep{WHOLE}"))[48, 64, 3] == 255
     later = REMOVE, stroke("erase", 3, 64, 48)
-    resumed = client.export(photo, edit(*later, start={"strokes": saved}), "strokes")
+    resumed = client.export(photo, edit({"file": saved}, *later), "strokes")
     assert resumed == client.export(photo, edit(KEEP, *later), "strokes")
 
 

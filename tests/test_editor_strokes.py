@@ -59,7 +59,7 @@ def test_saved_hairlines_survive_reduction():
     assert np.count_nonzero(small) == 41
 
 
-def test_later_strokes_win_and_the_layer_reads_back_unchanged():
+def test_later_strokes_win_but_soft_goes_under_and_the_layer_reads_back_unchanged():
     marks = painted(
         SHAPE,
         SHAPE,
@@ -70,7 +70,8 @@ def test_later_strokes_win_and_the_layer_reads_back_unchanged():
     )
     layer = strokes.as_layer(marks)
     expected = [[255, 255, 255, 255], [0, 0, 0, 255], [128, 128, 128, 255], [0, 0, 0, 0]]
-    assert layer[10, [2, 10, 20, 30]].tolist() == expected
+    assert layer[[10, 10, 20, 10], [2, 10, 20, 30]].tolist() == expected
+    assert marks[10, 20] == BRUSHES["keep"]
     hints = read_hints(read_photo(np.zeros((*SHAPE, 3))), strokes=layer)
     assert np.array_equal(strokes.marks_of(hints), marks)
     assert np.array_equal(strokes.labels_of(marks), hints.labels)

@@ -1,17 +1,16 @@
 """Search every method, and let the user choose among the winners."""
 
 import base64
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from automatte.arrays import Floats
+from automatte.editor.catalogue import describe_setting
 from automatte.editor.edit import Edit
 from automatte.editor.open_photo import OpenPhoto
 from automatte.editor.pictures import shape_at
 from automatte.files import encode_preview
-from automatte.methods.base import Method
 from automatte.numerics.resample import resize
 from automatte.session import Progress
 from automatte.settings import Settings
@@ -30,15 +29,13 @@ def find(opened: OpenPhoto, edit: Edit, progress: Progress) -> list[dict[str, An
         return "data:image/png;base64," + base64.b64encode(data).decode()
 
     winners = {criterion: result.winner(criterion) for criterion in ("cc", "mi")}
-    default = {"method": "auto", "pinned": {}, "name": "The default recipe", "wins": []}
+    default = {"method": "auto", "pinned": {}, "wins": []}
     return [default | {"thumbnail": thumbnail(opened.preview(edit))}] + [
         {
-            "method": trial.method.name,
-            "pinned": asdict(trial.method),
-            "name": trial.name,
+            **describe_setting(trial.method),
             "wins": [criterion for criterion, winner in winners.items() if winner is trial],
             "thumbnail": thumbnail(trial.alpha),
         }
         for trial in dict.fromkeys([*winners.values(), *result.trials])
-        if trial.alpha is not None and isinstance(trial.method, Method)
+        if trial.alpha is not None
     ]

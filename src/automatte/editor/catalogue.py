@@ -1,13 +1,20 @@
 """The methods and their parameters, as the page's panel shows them."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from automatte.methods import METHODS, method_named
+from automatte.methods.base import Method
 
 
 def describe_methods() -> list[dict[str, Any]]:
     return [_describe(name) for name in METHODS]
+
+
+def describe_setting(method: object) -> dict[str, Any]:
+    """The choice that runs this one setting."""
+    assert isinstance(method, Method)
+    return {"method": method.name, "pinned": asdict(method)}
 
 
 def _describe(name: str) -> dict[str, Any]:
@@ -17,7 +24,7 @@ def _describe(name: str) -> dict[str, Any]:
     return {
         "name": name,
         "title": " ".join(words),
-        "grids": {grid: len(settings) for grid, settings in method.grids().items()},
+        "grids": {grid: [*map(asdict, settings)] for grid, settings in method.grids().items()},
         "parameters": [
             {"name": declared.name, "whole": isinstance(declared.default, int), **declared.metadata}
             for declared in fields(method)

@@ -4,7 +4,7 @@ import re
 import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 UPLOAD_LIMIT = 500_000_000
@@ -18,6 +18,14 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_REFUSAL = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
+    '<meta name="color-scheme" content="dark"><title>automatte</title><h1>automatte</h1><p>{}</p>'
+)
+_WRONG_ADDRESS = (
+    "This address is incomplete, or is from an earlier run. Open the whole address that "
+    "<code>automatte edit</code> printed. Your strokes come back when you open their photo there."
+)
 
 
 class Guard:
@@ -34,7 +42,7 @@ class Guard:
 
         app = self._app
         if objection := self._objection(scope):
-            app = JSONResponse({"message": objection[1]}, objection[0])
+            app = HTMLResponse(_REFUSAL.format(objection[1]), objection[0])
         await app(scope, receive, send_with_headers)
 
     def _objection(self, scope: Scope) -> tuple[int, str] | None:
@@ -46,7 +54,7 @@ class Guard:
             return 403, "The editor answers only its own page."
         offered = scope["raw_path"].removeprefix(b"/").partition(b"/")[0]
         if not secrets.compare_digest(offered, self._token):
-            return 403, "Open the whole address that 'automatte edit' printed."
+            return 403, _WRONG_ADDRESS
         if "transfer-encoding" in headers:
             return 411, "An upload must state its length."
         if int(headers.get("content-length", 0)) > UPLOAD_LIMIT:

@@ -53,14 +53,23 @@ class OpenPhoto:
         return self._start("strokes", upload).marks
 
     def marks(self, edit: Edit, *, small: bool = False) -> Marks:
-        """The saved strokes, if any, with the painted ones on top."""
-        if "strokes" in edit.start:
-            saved = self._start("strokes", edit.start["strokes"])
-            marks = (saved.small_marks if small else saved.marks).copy()
-        else:
-            marks = np.zeros(self._small_shape if small else self.photo.shape, np.uint8)
-        strokes.paint(marks, edit.strokes, self.photo.shape)
+        marks = np.zeros(self._small_shape if small else self.photo.shape, np.uint8)
+        for step in edit.steps:
+            if isinstance(step, Upload):
+                saved = self._start("strokes", step)
+                strokes.lay(marks, saved.small_marks if small else saved.marks)
+            else:
+                strokes.paint(marks, [step], self.photo.shape)
         return marks
+
+    def small_start(self, edit: Edit) -> Floats | None:
+        """The mask or trimap that an edit starts from, in 0..1."""
+        for kind, upload in edit.start.items():
+            start = self._start(kind, upload)
+            if kind == "mask":
+                return start.small_mask
+            return strokes.labels_of(start.small_marks) / np.float32(255)
+        return None
 
     def preview(self, edit: Edit) -> Floats:
         return self.session.preview(self._small_hints(edit), edit.settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 from automatte.arrays import Floats
 from automatte.editor.edit import well_formed
@@ -13,6 +14,9 @@ from automatte.files import Photo, encode_preview
 from automatte.files.samples import Samples, quantise, resize_plane
 
 _LONGEST_SIDE = 4096
+_THUMBNAIL_SIDE = 192
+# By the code of the brush, as the page colours them.
+_TINTS = np.array([[0, 0, 0], [61, 219, 180], [255, 84, 112], [255, 209, 102]], np.float32) / 255
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ def stencil(plane: Samples, window: Window | None = None) -> Encoded:
     rgba = np.full((*plane.shape, 4), 255, np.uint8)
     rgba[..., 3] = quantise(plane, 8)
     return Encoded(encode_preview(rgba, ".png"))
+
+
+def thumbnail(rgb: Floats, marks: Marks, start: Floats | None, photo: Photo) -> Encoded:
+    """A draft: its strokes on the dimmed photo, which is darker outside any mask or trimap."""
+    rgb = rgb * (0.6 if start is None else 0.15 + 0.6 * start[..., None])
+    # Strokes are thickened, so that the finest still show at this size.
+    marks = ndimage.maximum_filter(marks, 1 + max(marks.shape) // _THUMBNAIL_SIDE)
+    painted = np.where(marks[..., None], _TINTS[marks], rgb)
+    data = encode_preview(painted, ".jpg", like=photo, max_side=_THUMBNAIL_SIDE)
+    return Encoded(data, "image/jpeg")
 
 
 def brush_stencil(marks: Marks, brush: int, window: Window) -> Encoded:

@@ -4,7 +4,7 @@ import logging
 
 from starlette.requests import ClientDisconnect
 
-from automatte.errors import CancelledError, InputError
+from automatte.errors import CancelledError, InputError, OptionError
 
 
 class IncompleteError(InputError):
@@ -22,10 +22,12 @@ def explain(error: Exception) -> tuple[dict[str, str], int]:
             return {"message": str(error), "reason": "incomplete"}, 409
         case GoneError():
             return {"message": str(error), "reason": "gone"}, 410
+        case OptionError():
+            return {"message": error.problem}, 400
         case InputError():
             return {"message": str(error)}, 400
         case CancelledError() | ClientDisconnect():
-            return {"message": "The editor is stopping. Your strokes are saved."}, 503
+            return {"message": "The editor is stopping."}, 503
         case MemoryError():
             return {"message": "There is not enough free memory for this photo."}, 500
     logging.getLogger(__name__).error("The editor met an unexpected error.", exc_info=error)

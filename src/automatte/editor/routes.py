@@ -17,8 +17,8 @@ from starlette.types import ASGIApp
 
 from automatte import example
 from automatte.editor import alternatives, pictures
-from automatte.editor.catalogue import describe_methods
-from automatte.editor.edit import HINT_KINDS, Edit, Upload, well_formed
+from automatte.editor.catalogue import describe_methods, describe_setting
+from automatte.editor.edit import HINT_KINDS, Edit, Upload, read_choice, well_formed
 from automatte.editor.export import SUFFIXES, Export
 from automatte.editor.guard import UPLOAD_LIMIT
 from automatte.editor.pictures import Encoded, Window
@@ -102,8 +102,23 @@ def read_draft(call: Call) -> object:
     return call.store.drafts.read(call.photo_id, call.path["draft"]).source
 
 
+def draft_thumbnail(call: Call) -> Encoded:
+    opened = call.store.open_photo(call.photo_id)
+    edit = call.store.drafts.read(call.photo_id, call.path["draft"])
+    marks = opened.marks(edit, small=True)
+    rgb = opened.session.picture.resized(marks.shape).image
+    return pictures.thumbnail(rgb, marks, opened.small_start(edit), opened.photo)
+
+
 def write_draft(call: Call) -> object:
     call.store.drafts.write(call.photo_id, call.path["draft"], call.read_edit()[0])
+    return {}
+
+
+def check_choice(call: Call) -> object:
+    with well_formed("choice"):
+        settings = read_choice(json.loads(call.body))
+    settings.candidates()
     return {}
 
 
@@ -113,7 +128,9 @@ def preview(call: Call) -> Encoded:
 
 def cut(call: Call, progress: Progress) -> dict[str, Any]:
     edit, sent = call.read_edit()
-    return {"id": call.store.solve(str(sent.get("tab")), call.photo_id, edit, progress)[0]}
+    result_id, result = call.store.solve(str(sent.get("tab")), call.photo_id, edit, progress)
+    winner = None if result.mode == "default" else describe_setting(result.trials[0].method)
+    return {"id": result_id, "winner": winner, "tried": len(result.trials)}
 
 
 def result_picture(call: Call) -> Encoded:
@@ -176,6 +193,7 @@ def make_app(store: Store, workers: Workers, token: str) -> Starlette:
         Route("/example/photo.jpg", lambda _: FileResponse(example.PHOTO)),
         Route("/example/strokes.png", lambda _: FileResponse(example.STROKES)),
         answer("GET /setup", setup, workers.disk),
+        answer("POST /choices", check_choice, workers.disk),
         answer("POST /photos", add_photo, workers.pictures),
         answer("GET /photos/{photo}", describe_photo, workers.pictures),
         answer("GET /photos/{photo}/picture", photo_picture, workers.pictures),
@@ -183,6 +201,7 @@ def make_app(store: Store, workers: Workers, token: str) -> Starlette:
         answer("GET /photos/{photo}/strokes/{hint}/{brush}", strokes_picture, workers.pictures),
         answer("GET /photos/{photo}/drafts", list_drafts, workers.disk),
         answer("GET /photos/{photo}/drafts/{draft}", read_draft, workers.disk),
+        answer("GET /photos/{photo}/drafts/{draft}/thumbnail", draft_thumbnail, workers.pictures),
         answer("POST /photos/{photo}/drafts/{draft}", write_draft, workers.disk),
         answer("POST /photos/{photo}/preview", preview, workers.previews),
         job("POST /photos/{photo}/cut", cut),

@@ -18,12 +18,15 @@ from automatte.editor.workers import Workers
 from automatte.errors import InputError
 
 _LOOPBACK = "127.0.0.1"
+# A browser's storage belongs to one port. On the same one, a restarted editor finds unsaved edits.
+USUAL_PORT = 27316
 
 
 def serve(image: Path | None, port: int | None, open_browser: bool) -> None:
     """Print the editor's address, and serve it until interrupted."""
     store = Store(Drafts(Path(click.get_app_dir("automatte")) / "drafts"), image)
-    with listen(port) as listener, suppress(KeyboardInterrupt):
+    listener = _listen_by_default() if port is None else listen(port)
+    with listener, suppress(KeyboardInterrupt):
         server = Server(store, listener)
         click.echo(server.address)
         click.echo("The editor is at that address. Press Ctrl-C to stop it.", err=True)
@@ -36,10 +39,17 @@ def serve(image: Path | None, port: int | None, open_browser: bool) -> None:
             server.workers.stop()
 
 
-def listen(port: int | None) -> socket.socket:
-    """Listen on loopback, on any free port by default."""
+def _listen_by_default() -> socket.socket:
     try:
-        listener = socket.create_server((_LOOPBACK, port or 0))
+        return listen(USUAL_PORT)
+    except InputError:
+        return listen(0)
+
+
+def listen(port: int) -> socket.socket:
+    """Listen on loopback, on any free port for 0."""
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise InputError(
             f"Cannot listen on port {port}: {error.strerror}. Choose another, or leave out --port."

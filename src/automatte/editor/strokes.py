@@ -13,7 +13,7 @@ from automatte.numerics.kernel import kernel
 from automatte.numerics.threads import checkpoint
 
 Marks = NDArray[np.uint8]
-"""(H, W): at each pixel, the code of the brush that touched it last."""
+"""(H, W): at each pixel, the code of the brush whose mark is on top."""
 
 BRUSHES = {"erase": 0, "keep": 1, "remove": 2, "soft": 3}
 _LABELS = np.array([UNKNOWN, FOREGROUND, BACKGROUND, UNKNOWN], np.uint8)
@@ -30,6 +30,8 @@ class Stroke:
     radius: float
     points: Doubles
     """(N, 2), as x and y. The top left pixel's centre is at (0.5, 0.5)."""
+    replaces: bool = False
+    """Whether a soft stroke covers other strokes. Otherwise it goes under them."""
 
 
 def paint(marks: Marks, strokes: Iterable[Stroke], photo_shape: tuple[int, int]) -> None:
@@ -38,7 +40,13 @@ def paint(marks: Marks, strokes: Iterable[Stroke], photo_shape: tuple[int, int])
     for stroke in strokes:
         checkpoint()
         radius = max(stroke.radius * float(scales.min()), _THINNEST)
-        _paint_line(marks, stroke.points * scales - 0.5, radius, stroke.brush)
+        under = stroke.brush == BRUSHES["soft"] and not stroke.replaces
+        _paint_line(marks, stroke.points * scales - 0.5, radius, stroke.brush, under)
+
+
+def lay(marks: Marks, layer: Marks) -> None:
+    """Put a file's marks on `marks`, as if its strokes were painted there."""
+    np.copyto(marks, layer, where=(marks == 0) | (layer != 0) & (layer != BRUSHES["soft"]))
 
 
 def marks_of(hints: Hints) -> Marks:
@@ -65,7 +73,7 @@ def compile_kernel() -> None:
 
 
 @kernel
-def _paint_line(marks: Marks, points: Doubles, radius: float, brush: int) -> None:
+def _paint_line(marks: Marks, points: Doubles, radius: float, brush: int, under: bool) -> None:
     # A segment sweeps a convex shape, so each row meets it in one run. The ends of that run lie
     # on the discs at the segment's ends or on its two straight sides.
     height, width = marks.shape
@@ -87,4 +95,5 @@ def _paint_line(marks: Marks, points: Doubles, radius: float, brush: int) -> Non
                         crossing = x0 - offset * down + along * across
                         left, right = min(left, crossing), max(right, crossing)
             for column in range(max(math.ceil(left), 0), min(math.floor(right) + 1, width)):
-                marks[row, column] = brush
+                if not (under and marks[row, column]):
+                    marks[row, column] = brush

@@ -17,6 +17,8 @@ from automatte.numerics.threads import cancellable, checkpoint
 
 Value = TypeVar("Value")
 
+_SOLVES = 2
+
 
 class Workers:
     """Separate lanes, so that a preview never queues behind a full-size solve.
@@ -27,11 +29,12 @@ class Workers:
     def __init__(self) -> None:
         self.previews = ThreadPoolExecutor(2)
         self.pictures = ThreadPoolExecutor(2)
-        self.solves = ThreadPoolExecutor(2)
+        self.solves = ThreadPoolExecutor(_SOLVES)
         self.disk = ThreadPoolExecutor(1)
         self.compiling: bool | None = False
         """`None` while it is not yet known whether the kernels are all in the cache."""
         self._stopping = threading.Event()
+        self._solving = 0
 
     def stop(self) -> None:
         self._stopping.set()
@@ -91,11 +94,16 @@ class Workers:
                 loop.call_soon_threadsafe(events.put_nowait, step)
 
             async def produce() -> None:
+                if self._solving >= _SOLVES:
+                    tell("Waiting for other work to finish", 0)
+                self._solving += 1
                 try:
                     outcome = await self.run(self.solves, lambda: work(tell), receive)
                     events.put_nowait({"done": outcome})
                 except Exception as error:
                     events.put_nowait({"failed": explain(error)[0]})
+                finally:
+                    self._solving -= 1
 
             headers = [(b"content-type", b"application/x-ndjson")]
             await send({"type": "http.response.start", "status": 200, "headers": headers})

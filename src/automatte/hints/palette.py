@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from automatte.arrays import Flags, Floats
-from automatte.errors import InputError
+from automatte.errors import InputError, OptionError
 from automatte.files.colour import Colour, read_colour
 from automatte.files.samples import Bytes
 from automatte.hints.planes import distance
@@ -80,18 +80,20 @@ def read_palettes(stroke_colours: StrokeColours | None) -> tuple[Palette, ...]:
 
 
 def refuse_lone_red(name: str) -> NoReturn:
-    raise InputError(
+    raise OptionError(
         f"The only colour in {name} is red, which keeps beside blue but removes beside green. "
-        f"Add strokes in the other colour, or give {_OPTION} as red,blue or green,red."
+        "Add strokes in the other colour.",
+        f"Or give {_OPTION} as red,blue or green,red.",
     )
 
 
 def refuse_colours(name: str, stray: Bytes, palettes: Sequence[Palette]) -> NoReturn:
     """Name the commonest of the (N, 3) `stray` colours, and say which would do."""
     colours, counts = np.unique(stray, axis=0, return_counts=True)
-    raise InputError(
+    raise OptionError(
         f"Cannot tell what the colour {_code(colours[counts.argmax()])} in {name} means. Paint "
-        f"with {', or '.join(map(str, palettes))}. For others, give {_OPTION} as KEEP,REMOVE."
+        f"with {', or '.join(map(str, palettes))}.",
+        f"For others, give {_OPTION} as KEEP,REMOVE.",
     )
 
 

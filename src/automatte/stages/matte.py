@@ -21,10 +21,14 @@ def matte(job: Job, estimate: Estimate, scorer: Scorer | None = None) -> Estimat
         job.progress("Matting the edge", 0.4)
         trials = _default_trials(scene, estimate)
     else:
-        job.progress("Searching", 0)
-        trials = search(
-            scene, job.candidates, scorer, lambda done: job.progress("Searching", 0.9 * done)
-        )
+        total = len(job.candidates)
+
+        def report(done: int) -> None:
+            stage = f"Searching: {done} of {total} tried" if total > 1 else "Matting"
+            job.progress(stage, 0.9 * done / total)
+
+        report(0)
+        trials = search(scene, job.candidates, scorer, report)
     return replace(estimate, trials=[*trials, *estimate.trials])
 
 

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -43,16 +44,19 @@ def search(
     scene: Scene,
     candidates: Sequence[Candidate],
     scorer: Scorer | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Callable[[int], None] = lambda _: None,
 ) -> list[Trial]:
-    """Return a trial for each candidate, in their order. Raises only if all of them fail."""
+    """Return a trial for each candidate, in their order. Raises only if all of them fail.
+
+    `progress` is told how many candidates are done.
+    """
     first_equal: dict[object, int] = {}
     twins = [
         first_equal.setdefault(each.canonical() if isinstance(each, Method) else id(each), index)
         for index, each in enumerate(candidates)
     ]
     distinct = list(first_equal.values())
-    history = _History(distinct, progress)
+    history = _History(twins, progress)
 
     def try_one(index: int) -> None:
         candidate, started = candidates[index], time.perf_counter()
@@ -85,8 +89,9 @@ def search(
 class _History:
     """Every trial, and a bounded number of mattes that does not depend on the order of arrival."""
 
-    def __init__(self, indices: list[int], progress: Callable[[float], None]) -> None:
-        self._total, self._progress = len(indices), progress
+    def __init__(self, twins: list[int], progress: Callable[[int], None]) -> None:
+        self._twins, self._progress = Counter(twins), progress
+        indices = list(self._twins)
         self._examples = set(indices[:: math.ceil(len(indices) / _MATTES_KEPT_AS_EXAMPLES)])
         self._trials: dict[int, Trial] = {}
         self._mattes: dict[int, Floats] = {}
@@ -100,14 +105,17 @@ class _History:
             winners = {self._best(held, criterion) for criterion in CRITERIA}
             for loser in {*held} - winners - self._examples:
                 del self._mattes[loser]
-            self._progress(len(self._trials) / self._total)
+            self._report()
 
     def add_failure(self, index: int, method: Candidate, seconds: float, cause: Exception) -> None:
         with self._lock:
             self._trials[index] = Trial(method, None, seconds, f"{type(cause).__name__}: {cause}")
             if self._first_failure is None or index < self._first_failure[0]:
                 self._first_failure = index, cause
-            self._progress(len(self._trials) / self._total)
+            self._report()
+
+    def _report(self) -> None:
+        self._progress(sum(self._twins[index] for index in self._trials))
 
     def _best(self, indices: list[int], criterion: str) -> int:
         return max(indices, key=lambda index: merit(self._trials[index].scores, criterion))

@@ -1,33 +1,28 @@
 // Other methods' mattes as thumbnails. The search runs only while the strip is open and the editor
 // idle.
 
-/** @import {Edit} from "./types.js" */
+/** @import {Edit, Setting} from "./types.js" */
 import { Turns, requestJob } from "./api.js";
-import { bindPanel, byId, make } from "./dom.js";
-import { choose, describeChoice } from "./method.js";
-import { Signal, watchAll } from "./signal.js";
-import { tuned, work } from "./state.js";
-import { capitalised, messageOf } from "./status.js";
+import { choose, describeParameters, searches, titleOf } from "./choice.js";
+import { bindPanel, byId, make, onClick } from "./dom.js";
+import { watchAll } from "./signal.js";
+import { status, watchPhoto, work } from "./state.js";
+import { capitalised, messageOf, say } from "./status.js";
 
-/**
- * @typedef {{method: string, pinned: Record<string, number>, name: string, wins: string[],
- * thumbnail: string}} Alternative
- */
+/** @typedef {Setting & {wins: string[], thumbnail: string}} Alternative */
 
 const list = byId("alternatives-list", HTMLElement);
-const status = byId("alternatives-status", HTMLElement);
-/** @type {Signal<boolean>} */
-const open = new Signal(false);
+const open = bindPanel("alternatives");
 const turns = new Turns();
 
-/** What the thumbnails were made from. @type {typeof work.value} */
-let searched = null;
+/** What the thumbnails were made from. @type {Edit | undefined} */
+let searched;
 /** @type {{alternative: Alternative, button: HTMLElement}[]} */
 let offered = [];
 
 /** @param {Alternative} alternative */
 function offer(alternative) {
-  const { method, pinned, name, wins, thumbnail } = alternative;
+  const { method, pinned, wins, thumbnail } = alternative;
   const note = wins.length
     ? `Best by ${wins.join(" and ").toUpperCase()}`
     : method === "auto"
@@ -37,64 +32,80 @@ function offer(alternative) {
     "button",
     {
       className: "alternative",
-      title: name,
-      onclick: () => choose({ method, pinned, grid: "default" }),
+      onclick: () => choose({ method, pinned, grid: "default", criterion: "auto" }),
     },
     make("img", { src: thumbnail, alt: "" }),
-    describeChoice(alternative),
-    make("small", { className: wins.length ? "winner" : "" }, note),
+    make(
+      "span",
+      {},
+      titleOf(method),
+      make("small", { className: wins.length ? "winner" : "" }, note),
+      ...describeParameters(alternative).map((text) => make("small", {}, text)),
+    ),
   );
   return { alternative, button };
+}
+
+/** @param {Alternative[]} alternatives @param {Edit} [edit] */
+function fill(alternatives, edit) {
+  [searched, offered] = [edit, alternatives.map(offer)];
+  list.replaceChildren(...offered.map(({ button }) => button));
 }
 
 /** @param {Edit} edit */
 function markTaken({ choice }) {
   for (const { alternative, button } of offered) {
-    const samePins = JSON.stringify(alternative.pinned) === JSON.stringify(choice.pinned);
-    button.ariaPressed = String(alternative.method === choice.method && samePins);
+    const { method, pinned } = alternative;
+    const samePins = Object.keys(pinned).every((name) => pinned[name] === choice.pinned[name]);
+    const taken = method === "auto" ? !searches(choice) : method === choice.method && samePins;
+    button.ariaPressed = String(taken);
   }
 }
 
-/** Taking an alternative changes only the method, which leaves the thumbnails true. */
-function upToDate() {
-  const [was, now] = [searched?.edit, work.value?.edit];
-  const sameHints = was?.strokes === now?.strokes && was?.start === now?.start;
-  return (
-    searched?.photo === work.value?.photo &&
-    sameHints &&
-    was?.choice.semantic === now?.choice.semantic
-  );
+/**
+ * Taking an alternative changes only the method, which leaves the thumbnails true.
+ * @param {Edit} edit
+ */
+const upToDate = ({ steps, start, choice }) =>
+  searched?.steps === steps &&
+  searched.start === start &&
+  searched.choice.semantic === choice.semantic;
+
+/** @param {string} text */
+function tell(text, searching = false) {
+  say("alternatives-status", text);
+  say("alternatives-close", searching ? "Stop" : "Close");
 }
 
 async function refresh() {
-  const [signal, asked] = [turns.next(), work.value];
-  if (!asked) return;
-  list.inert = !upToDate();
+  const signal = turns.next();
+  if (!work.value) return;
+  const { photo, edit } = work.value;
+  list.inert = !upToDate(edit);
   if (list.inert) {
-    status.textContent = "Alternatives appear once there is a result.";
-    if (!open.value || !tuned.value) return;
+    tell("Alternatives appear once there is a result.");
+    if (!open.value || status.value.state !== "done") return;
     try {
       const found = await requestJob(
-        `photos/${asked.photo.id}/alternatives`,
-        { body: { edit: asked.edit }, signal },
-        (stage, fraction) => {
-          status.textContent = `${capitalised(stage)}… ${Math.round(100 * fraction)}%`;
-        },
+        `photos/${photo.id}/alternatives`,
+        { body: { edit }, signal },
+        (stage) => tell(`${capitalised(stage)}…`, true),
       );
-      [searched, offered] = [asked, found.alternatives.map(offer)];
+      fill(found.alternatives, edit);
     } catch (error) {
-      if (!signal.aborted) status.textContent = messageOf(error);
+      if (!signal.aborted) tell(messageOf(error));
       return;
     }
-    list.replaceChildren(...offered.map(({ button }) => button));
     list.inert = false;
   }
-  status.textContent =
-    "Choose the one that looks best. CC and MI score how closely a matte’s edges follow the photo’s.";
-  markTaken(asked.edit);
+  tell(
+    "Choose the one that looks best. CC and MI score how closely a matte’s edges follow the photo’s.",
+  );
+  markTaken(edit);
 }
 
 export function startAlternatives() {
-  bindPanel("alternatives", open);
-  watchAll([work, tuned, open], refresh);
+  onClick("alternatives-close", () => open.set(false));
+  watchPhoto(() => fill([]));
+  watchAll([work, status, open], refresh);
 }

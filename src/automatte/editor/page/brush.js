@@ -1,18 +1,23 @@
 // The brush: its controls, its outline on the stage, and the stroke that it leaves.
 
 /** @import {Point} from "./types.js" */
+import { softObjection } from "./choice.js";
 import { bindRadios, byId } from "./dom.js";
-import { change } from "./history.js";
+import { finishStroke } from "./history.js";
 import { drawTip } from "./ink.js";
 import { Signal, watchAll } from "./signal.js";
-import { brushSize, spaceHeld, tool, watchPhoto, wetStroke } from "./state.js";
+import { brushSize, spaceHeld, tool, watchPhoto, wetStroke, work } from "./state.js";
+import { showProblem } from "./status.js";
 import { clamp, onPhoto, stage, viewport } from "./viewport.js";
 
 /** Points closer than this many CSS pixels add nothing to a stroke. */
 const SPACING = 1.5;
+/** A stroke that goes this many CSS pixels from its start was meant. */
+const DELIBERATE = 40;
 
 const slider = byId("size", HTMLInputElement);
 const cursor = byId("cursor", HTMLElement);
+const soft = byId("soft", HTMLInputElement);
 
 /** Where the brush is on the stage, if anywhere. @type {Signal<Point | null>} */
 export const hover = new Signal(null);
@@ -39,10 +44,23 @@ export function drag(point) {
   drawTip(stroke);
 }
 
-export function lift() {
-  const stroke = wetStroke.value;
-  if (stroke) change(({ strokes }) => ({ strokes: [...strokes, stroke] }));
+/** End a stroke that something broke into. A short one was only the start of another gesture. */
+export function interrupt() {
+  const points = wetStroke.value?.points ?? [];
+  const reach = (/** @type {number} */ value, /** @type {number} */ index) =>
+    Math.abs(value - points[index % 2]) * viewport.value.scale > DELIBERATE;
+  if (points.some(reach)) finishStroke();
   wetStroke.set(null);
+}
+
+/** A tool that would do nothing cannot be held, and says why. */
+function guardSoftEdge() {
+  const objection = work.value ? softObjection(work.value.edit) : "";
+  soft.ariaDisabled = String(Boolean(objection));
+  soft.title = objection;
+  if (!objection || tool.value !== "soft") return;
+  tool.set("keep");
+  showProblem(objection);
 }
 
 /** @param {1 | -1} direction */
@@ -67,5 +85,6 @@ export function startBrush() {
     byId("size-value", HTMLElement).textContent = `Size ${brushSize.value}`;
   });
   watchAll([hover, tool, spaceHeld, brushSize], drawCursor);
-  watchPhoto(() => wetStroke.set(null));
+  watchPhoto(() => tool.set("keep"));
+  watchAll([work, tool], guardSoftEdge);
 }

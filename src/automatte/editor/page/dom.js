@@ -1,5 +1,7 @@
 // Typed access to the page. Text only ever goes in as text.
 
+import { Signal } from "./signal.js";
+
 /**
  * @template {Element} T
  * @param {string} id
@@ -32,7 +34,7 @@ export function onClick(id, action) {
 /**
  * Keep the radio buttons inside an element and a signal in step.
  * @param {string} id
- * @param {import("./signal.js").Signal<string>} signal
+ * @param {Signal<string>} signal
  */
 export function bindRadios(id, signal) {
   for (const radio of byId(id, HTMLElement).querySelectorAll("input")) {
@@ -41,17 +43,27 @@ export function bindRadios(id, signal) {
   }
 }
 
+/** Where two panels would leave no room for the photo. */
+const cramped = matchMedia("(width < 760px), (height < 500px)");
+/** @type {Signal<boolean>[]} */
+const panels = [];
+
 /**
- * Make the button `#<id>-toggle` show and hide the panel `#<id>`.
+ * Make the button `#<id>-toggle` show and hide the panel `#<id>`, and return whether it is open.
  * @param {string} id
- * @param {import("./signal.js").Signal<boolean>} open
  */
-export function bindPanel(id, open) {
-  onClick(`${id}-toggle`, () => open.set(!open.value));
+export function bindPanel(id) {
+  const open = new Signal(/** @type {boolean} */ (false));
+  panels.push(open);
+  onClick(`${id}-toggle`, () => {
+    for (const other of panels) if (other !== open && cramped.matches) other.set(false);
+    open.set(!open.value);
+  });
   open.watch(() => {
     byId(id, HTMLElement).hidden = !open.value;
     byId(`${id}-toggle`, HTMLElement).ariaExpanded = String(open.value);
   });
+  return open;
 }
 
 /** @param {(file: File) => unknown} use Called unless the user cancels. */

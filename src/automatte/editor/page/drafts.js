@@ -1,25 +1,23 @@
-// Keeps each edit on the server, and finds it again after a reload or a restart.
+// Saves each edit, and finds it again after a reload or a restart.
 
 /** @import {Edit, Photo} from "./types.js" */
-import { request, requestJson } from "./api.js";
-import { BLANK, TAB, work } from "./state.js";
+import { requestJson } from "./api.js";
+import { save, unsavedEdit } from "./outbox.js";
+import { BLANK, work } from "./state.js";
 import { showProblem } from "./status.js";
 
 /** The key holds the token, so a new server starts afresh even on the same port. */
 const KEY = `automatte ${location.pathname}`;
 
-/** @typedef {{id: string, saved: number}} Draft */
 /**
- * @typedef {{photo: Photo, drafts: string[]}} Place What this tab had open, and its drafts, newest
- * first.
+ * @typedef {{id: string, saved: number, summary: string}} Draft The summary of a blank one is empty.
  */
 
-/** What was last opened or saved. @type {typeof work.value} */
-let safe = null;
-let saving = false;
+/** This tab's latest edit of each photo that it has opened. @type {Map<string, Edit>} */
+const latest = new Map();
 
-/** @returns {Place | null} */
-export const lastPlace = () => JSON.parse(sessionStorage.getItem(KEY) ?? "null");
+/** What this tab showed before a reload. @returns {{photo: Photo, edit?: Edit} | null} */
+export const lastShown = () => JSON.parse(sessionStorage.getItem(KEY) ?? "null");
 
 /** Newest first. @param {Photo} photo @returns {Promise<Draft[]>} */
 export const listDrafts = (photo) => requestJson(`photos/${photo.id}/drafts`);
@@ -27,43 +25,39 @@ export const listDrafts = (photo) => requestJson(`photos/${photo.id}/drafts`);
 /** @param {Photo} photo @param {string} id @returns {Promise<Edit>} */
 export const readDraft = (photo, id) => requestJson(`photos/${photo.id}/drafts/${id}`);
 
-/**
- * Find the edit to start from: this tab's own, or else the photo's newest.
- * @param {Photo} photo
- * @param {string[]} [own] After a reload, the only drafts to consider.
- */
-export async function findDraft(photo, own) {
-  const stored = (await listDrafts(photo)).map((draft) => draft.id);
-  const id = (own ?? [TAB, ...stored]).find((candidate) => stored.includes(candidate)) ?? null;
+/** The edit to start from: this tab's own, or else the photo's newest. @param {Photo} photo */
+export async function findEdit(photo) {
+  const held = latest.get(photo.id) ?? unsavedEdit(photo);
+  if (held) return held;
+  const [newest] = await listDrafts(photo);
   // An unreadable draft is reported and left as it is. The photo still opens.
-  const edit = (id && (await readDraft(photo, id).catch(showProblem))) || BLANK;
-  return { id, edit };
+  return (newest && (await readDraft(photo, newest.id).catch(showProblem))) || BLANK;
 }
 
-/** Note that `work` has just been opened from the draft `id`. @param {string | null} id */
-export function markOpened(id) {
-  safe = work.value;
-  sessionStorage.setItem(KEY, JSON.stringify({ photo: safe?.photo, drafts: [TAB, id] }));
-}
-
-/** One save at a time, so that an older edit can never land on a newer one. */
-async function save() {
-  if (saving) return;
-  saving = true;
+/**
+ * The tab keeps its own copy, which no other tab can change.
+ * @param {Photo} photo
+ * @param {Edit} edit
+ */
+function remember(photo, edit) {
+  latest.set(photo.id, edit);
   try {
-    // Wait for `markOpened`: merely opening a draft must not copy it.
-    await Promise.resolve();
-    while (work.value && work.value !== safe) {
-      const sent = work.value;
-      await request(`photos/${sent.photo.id}/drafts/${TAB}`, { body: { edit: sent.edit } });
-      if (sent.photo === work.value.photo) safe = sent;
-    }
-  } finally {
-    saving = false;
+    sessionStorage.setItem(KEY, JSON.stringify({ photo, edit }));
+  } catch {
+    // Too large for the browser's storage. A reload then opens the photo's newest draft.
+    sessionStorage.setItem(KEY, JSON.stringify({ photo }));
   }
 }
 
 export function startDrafts() {
-  work.watch(save);
-  addEventListener("beforeunload", (event) => work.value !== safe && event.preventDefault());
+  /** @type {Photo | undefined} */
+  let open;
+  work.watch(() => {
+    if (!work.value) return;
+    const { photo, edit } = work.value;
+    // Merely opening a photo changes nothing.
+    if (photo === open) save(photo, edit);
+    open = photo;
+    remember(photo, edit);
+  });
 }

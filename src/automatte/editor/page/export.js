@@ -1,24 +1,27 @@
 // The export dialog. The server makes the file, and the browser saves it as a download.
 
-/** @import {Setup} from "./types.js" */
-import { Turns, requestJob } from "./api.js";
+/** @import {Photo, Setup} from "./types.js" */
+import { Refusal, Turns, requestJob } from "./api.js";
 import { bindRadios, byId, make, onClick } from "./dom.js";
+import { strokeLayer } from "./ink.js";
 import { Signal } from "./signal.js";
-import { TAB, backdropPicture, backdropView, work } from "./state.js";
+import { TAB, backdropPicture, backdropView, status, watchPhoto, work } from "./state.js";
 import { capitalised, messageOf } from "./status.js";
 import { colourOf } from "./views.js";
 
 const dialog = byId("export", HTMLDialogElement);
 const format = byId("export-format", HTMLSelectElement);
 const progress = byId("export-progress", HTMLProgressElement);
-const status = byId("export-status", HTMLElement);
+const message = byId("export-status", HTMLElement);
 const kind = new Signal("cutout");
 const turns = new Turns();
+/** Whether Save was pressed before the result was finished. */
+let awaitingResult = false;
 
 /** @param {"ready" | "working" | "failed"} state @param {string} text */
 function show(state, text, fraction = 0) {
-  status.className = state;
-  status.textContent = capitalised(text);
+  message.className = state;
+  message.textContent = capitalised(text);
   progress.hidden = state !== "working";
   progress.value = fraction;
   byId("export-options", HTMLFieldSetElement).disabled = state === "working";
@@ -38,8 +41,32 @@ export function openExport() {
   dialog.showModal();
 }
 
+/**
+ * Say in the dialog, if it is open, that `name` will not be opened under it.
+ * @param {string} name
+ */
+export function refusedByExport(name) {
+  if (dialog.open && progress.hidden) show("failed", `Close this first to open ${name}.`);
+  return dialog.open;
+}
+
+/** @param {string} href @param {Photo} photo @param {string} ending */
+function download(href, photo, ending) {
+  make("a", { href, download: `${photo.name.replace(/\.[^.]*$/, "")}-${ending}` }).click();
+}
+
+/** Download the strokes without the server's help. */
+async function rescue() {
+  if (!work.value) return;
+  const { photo } = work.value;
+  download(URL.createObjectURL(await strokeLayer(work.value)), photo, "strokes.png");
+}
+
 async function save() {
   if (!work.value) return;
+  // Waiting here, and not on the server, leaves its workers free for other tabs.
+  awaitingResult = kind.value !== "strokes" && status.value.state === "working";
+  if (awaitingResult) return show("working", status.value.text, status.value.fraction);
   const [{ photo, edit }, signal] = [work.value, turns.next()];
   const backdrop = { colour: colourOf(backdropView.value), picture: backdropPicture.value?.id };
   const body = { edit, tab: TAB, kind: kind.value, suffix: format.value, backdrop };
@@ -50,23 +77,36 @@ async function save() {
       { body, signal },
       (stage, fraction) => show("working", stage, fraction),
     );
-    const download = `${photo.name.replace(/\.[^.]*$/, "")}-${body.kind}${body.suffix}`;
-    make("a", { href: `api/downloads/${id}`, download }).click();
-    dialog.close();
+    download(`api/downloads/${id}`, photo, body.kind + body.suffix);
   } catch (error) {
-    if (!signal.aborted) show("failed", messageOf(error));
+    if (signal.aborted) return;
+    const stopped = error instanceof Refusal && error.reason === "stopped";
+    if (!stopped) return show("failed", messageOf(error));
+    if (body.kind !== "strokes")
+      return show("failed", `${error.message} Strokes can still be saved.`);
+    await rescue();
   }
+  dialog.close();
 }
 
 /** @param {Setup} setup */
 export function startExport({ formats }) {
   onClick("export-toggle", openExport);
   onClick("export-cancel", () => dialog.close());
-  dialog.addEventListener("close", () => turns.next());
+  onClick("rescue", rescue);
+  dialog.addEventListener("close", () => {
+    awaitingResult = false;
+    turns.next();
+  });
   byId("export-form", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
+    // A stopped search is started again where it can be seen.
+    if (kind.value !== "strokes" && status.value.state === "stopped") status.value.action?.run();
     save();
   });
+  status.watch(() => awaitingResult && dialog.open && save());
+  // A photo that was already on its way must not be exported in place of the one that was meant.
+  watchPhoto(() => dialog.close());
   bindRadios("export-kinds", kind);
   kind.watch(() => {
     format.replaceChildren(

@@ -1,25 +1,34 @@
 // Draws the strokes over the picture.
 
-/** @import {Stroke} from "./types.js" */
-import { byId, contextOf, oncePerFrame } from "./dom.js";
+/** @import {Edit, Photo, Stroke} from "./types.js" */
+import { byId, contextOf, make, oncePerFrame } from "./dom.js";
 import { Layer, arrivals } from "./layer.js";
 import { lay } from "./sheets.js";
 import { watchAll } from "./signal.js";
-import { result, view, wetStroke, work } from "./state.js";
+import { result, tool, view, watchPhoto, wetStroke, work } from "./state.js";
 import { clipToPhoto, freshContext, viewport } from "./viewport.js";
+
+const BRUSHES = ["keep", "remove", "soft"];
 
 const canvas = byId("ink", HTMLCanvasElement);
 const styles = getComputedStyle(canvas);
-/** The saved strokes that the edit starts from: one layer for each brush. */
-let saved = { address: "", layers: /** @type {{brush: string, layer: Layer}[]} */ ([]) };
+/** Each brush's share of each file of strokes, by its address. @type {Map<string, Layer>} */
+const fileLayers = new Map();
 
 /** @param {string} brush */
-const brushColour = (brush) => styles.getPropertyValue(`--${brush}`) || "#000";
+const brushColour = (brush) => styles.getPropertyValue(`--${brush}`);
+
+/** Soft edge goes under the other strokes. @param {Pick<Stroke, "brush" | "replaces">} stroke */
+function blendOf({ brush, replaces }) {
+  if (brush === "erase") return "destination-out";
+  return brush === "soft" && !replaces ? "destination-over" : "source-over";
+}
 
 /** @param {CanvasRenderingContext2D} context @param {Stroke} stroke */
-function trace(context, { brush, radius, points }) {
-  context.globalCompositeOperation = brush === "erase" ? "destination-out" : "source-over";
-  context.strokeStyle = context.fillStyle = brushColour(brush);
+function trace(context, stroke, colourOf = brushColour) {
+  const { brush, radius, points } = stroke;
+  context.globalCompositeOperation = blendOf(stroke);
+  context.strokeStyle = context.fillStyle = colourOf(brush) || "#000";
   context.lineWidth = 2 * radius;
   context.lineCap = context.lineJoin = "round";
   context.beginPath();
@@ -31,27 +40,25 @@ function trace(context, { brush, radius, points }) {
   context.stroke();
 }
 
-/** @param {NonNullable<typeof work.value>} open */
-function savedLayers({ photo, edit }) {
-  if (!edit.start.strokes) return [];
-  const address = `photos/${photo.id}/strokes/${edit.start.strokes.id}`;
-  if (saved.address !== address) {
-    const layers = ["keep", "remove", "soft"].map((brush) => ({
-      brush,
-      layer: new Layer(photo, `${address}/${brush}`),
-    }));
-    saved = { address, layers };
+/** @param {CanvasRenderingContext2D} context @param {{photo: Photo, edit: Edit}} open */
+function drawSteps(context, { photo, edit }, colourOf = brushColour) {
+  for (const step of edit.steps) {
+    if ("brush" in step) trace(context, step, colourOf);
+    if (!("file" in step)) continue;
+    for (const brush of BRUSHES) {
+      const address = `photos/${photo.id}/strokes/${step.file.id}/${brush}`;
+      const layer = fileLayers.get(address) ?? new Layer(photo, address);
+      fileLayers.set(address, layer);
+      lay(context, layer, { colour: colourOf(brush), blend: blendOf({ brush }) });
+    }
   }
-  return saved.layers;
 }
 
 function draw() {
   if (!work.value) return;
   const context = freshContext(canvas);
   clipToPhoto(context);
-  for (const { brush, layer } of savedLayers(work.value))
-    lay(context, layer, { colour: brushColour(brush) });
-  for (const stroke of work.value.edit.strokes) trace(context, stroke);
+  drawSteps(context, work.value);
   if (wetStroke.value) trace(context, wetStroke.value);
 }
 
@@ -63,14 +70,38 @@ export function drawTip(stroke) {
   trace(contextOf(canvas), { ...stroke, points: stroke.points.slice(-4) });
 }
 
+/**
+ * The strokes as the PNG layer that the server exports, for when it cannot.
+ * @param {{photo: Photo, edit: Edit}} open
+ * @returns {Promise<Blob>}
+ */
+export function strokeLayer(open) {
+  const { width, height } = open.photo;
+  const context = contextOf(make("canvas", { width, height }));
+  // With a channel for each brush, a blended pixel goes to the brush that has most of it.
+  drawSteps(context, open, (brush) => ["#f00", "#0f0", "#00f"][BRUSHES.indexOf(brush)]);
+  const image = context.getImageData(0, 0, width, height);
+  const { data } = image;
+  for (let at = 0; at < data.length; at += 4) {
+    if (!data[at + 3]) continue;
+    const [keep, remove, soft, alpha] = data.subarray(at, at + 4);
+    data.fill(soft > Math.max(keep, remove) ? 128 : keep > remove ? 255 : 0, at, at + 3);
+    data[at + 3] = alpha < 128 ? 0 : 255;
+  }
+  context.putImageData(image, 0, 0);
+  return new Promise((resolve, reject) =>
+    context.canvas.toBlob((blob) =>
+      blob ? resolve(blob) : reject(new Error("This browser cannot draw so large a picture.")),
+    ),
+  );
+}
+
 export function startInk() {
+  watchPhoto(() => fileLayers.clear());
   watchAll([work, wetStroke, viewport, arrivals], oncePerFrame(draw));
-  // Views for judging the result stay clean, except while painting.
-  watchAll([view, wetStroke, result], () => {
-    canvas.hidden = !(
-      ["overlay", "unsure"].includes(view.value) ||
-      wetStroke.value ||
-      !result.value
-    );
+  // Views for judging the result stay clean, except while painting or looking for what to erase.
+  watchAll([view, tool, wetStroke, result], () => {
+    const aiming = wetStroke.value || tool.value === "erase";
+    canvas.hidden = !(["overlay", "unsure"].includes(view.value) || aiming || !result.value);
   });
 }

@@ -1,8 +1,8 @@
 // Shortcuts, and painting from the keyboard.
 
-import { drag, hover, lift, panning, press, resize } from "./brush.js";
+import { drag, hover, panning, press, resize } from "./brush.js";
 import { openExport } from "./export.js";
-import { redo, undo } from "./history.js";
+import { finishStroke, redo, undo } from "./history.js";
 import { choosePhoto } from "./opening.js";
 import { spaceHeld, tool, view, wetStroke } from "./state.js";
 import {
@@ -43,11 +43,18 @@ const SHORTCUTS = {
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+/** What a key types on a US keyboard, where that matters here. @param {string} code */
+const latin = (code) =>
+  ({ BracketLeft: "[", BracketRight: "]" })[code] ?? code.replace(/^(Key|Digit)/, "");
+
 /** @param {KeyboardEvent} event */
-function shortcutName(event) {
+function shortcutFor({ key, code, ctrlKey, altKey, metaKey, shiftKey }) {
   // Many layouts type brackets with AltGr, which Windows reports as Ctrl and Alt.
-  const control = (event.ctrlKey && !event.altKey) || event.metaKey;
-  return (control ? (event.shiftKey ? "ctrl+shift+" : "ctrl+") : "") + event.key.toLowerCase();
+  const prefix = (ctrlKey && !altKey) || metaKey ? (shiftKey ? "ctrl+shift+" : "ctrl+") : "";
+  const find = (/** @type {string} */ name) => SHORTCUTS[prefix + name.toLowerCase()];
+  // Keys that type another alphabet go by their place, as does a top row that has no digits.
+  const byPlace = /[^ -~]/.test(key) || code.startsWith("Digit");
+  return find(key) ?? (byPlace ? find(latin(code)) : undefined);
 }
 
 /** @param {KeyboardEvent} event */
@@ -58,7 +65,7 @@ function shortcut(event) {
   // Tabbing away from the photo gives the space bar back to the buttons.
   if (event.key === "Tab") hover.set(null);
   const pans = event.key === " " && (hover.value || event.target === stage);
-  const action = pans ? () => spaceHeld.set(true) : SHORTCUTS[shortcutName(event)];
+  const action = pans ? () => spaceHeld.set(true) : shortcutFor(event);
   if (!action) return;
   event.preventDefault();
   action();
@@ -67,7 +74,7 @@ function shortcut(event) {
 /** @param {KeyboardEvent} event */
 function steer(event) {
   const [arrow, at, centre] = [ARROWS[event.key], hover.value ?? stageCentre(), stageCentre()];
-  if (event.key === "Escape") wetStroke.set(null);
+  if (event.key === "Escape" && wetStroke.value) undo();
   if (event.key === "Enter" && !event.repeat && !panning()) press(at);
   if (!arrow) return;
   event.preventDefault();
@@ -87,10 +94,10 @@ export function startKeys() {
   });
   addEventListener("blur", () => spaceHeld.set(false));
   stage.addEventListener("keydown", steer);
-  stage.addEventListener("keyup", (event) => event.key === "Enter" && lift());
+  stage.addEventListener("keyup", (event) => event.key === "Enter" && finishStroke());
   stage.addEventListener("blur", () => {
     stage.classList.remove("tabbed");
-    lift();
+    finishStroke();
   });
   // Judged once, on arrival: otherwise any shortcut would put a ring round a photo that was
   // clicked.

@@ -3,9 +3,11 @@
 /** @import {Photo, Region} from "./types.js" */
 import { Refusal, Turns, requestBitmap, wasCancelled } from "./api.js";
 import { Signal } from "./signal.js";
+import { clearProblem, showProblem } from "./status.js";
 import { fittingScale, magnification, visibleRegion } from "./viewport.js";
 
 const SETTLE_MS = 80;
+const RETRY_MS = 1000;
 const LONGEST_SIDE = 4096;
 /** Enlarging a patch by less than this does not show. */
 const SLACK = 1.1;
@@ -38,6 +40,7 @@ export class Layer {
   /** @type {Promise<void> | undefined} */
   #loading;
   #timer = 0;
+  #failures = 0;
   #turns = new Turns();
 
   /**
@@ -115,10 +118,24 @@ export class Layer {
         `${this.source}?region=${[x, y, width, height]}&side=${side}`,
         { signal },
       );
+      this.#failures = 0;
+      clearProblem("picture");
       return { region, density, bitmap };
     } catch (error) {
       if (error instanceof Refusal && error.reason === "gone" && this.onGone) this.onGone();
-      else if (!wasCancelled(error)) throw error;
+      else if (!wasCancelled(error)) this.#retry(error);
     }
+  }
+
+  /**
+   * Have the canvases draw again soon, which asks again if this layer is still in use.
+   * @param {unknown} error
+   */
+  #retry(error) {
+    if (this.#failures++) showProblem(error, "picture");
+    setTimeout(() => {
+      this.#loading = undefined;
+      arrivals.set(arrivals.value + 1);
+    }, RETRY_MS);
   }
 }

@@ -10,6 +10,7 @@ import { startInk } from "./ink.js";
 import { startKeys } from "./keys.js";
 import { startMethod } from "./method.js";
 import { startOpening } from "./opening.js";
+import { startOutbox } from "./outbox.js";
 import { startPicture } from "./picture.js";
 import { startPointer } from "./pointer.js";
 import { startSolver } from "./solver.js";
@@ -33,8 +34,9 @@ async function start() {
   startPointer();
   startKeys();
   startMethod(setup);
-  startSolver();
+  startOutbox();
   startDrafts();
+  startSolver();
   startStartMenu();
   startAlternatives();
   startExport(setup);

@@ -1,11 +1,12 @@
-// The method panel. It offers what the server lists, as `--method`, `--grid` and `--set` do.
+// The method panel. It offers what the server lists, as `--method`, `--grid` and `--set` do, and
+// only ever shows the settings that are in use.
 
-/** @import {Choice, Method, Parameter, Setup} from "./types.js" */
+/** @import {Choice, Parameter, Setup} from "./types.js" */
+import { Turns, requestJson } from "./api.js";
+import { choose, methods, searches, semanticObjection, softObjection } from "./choice.js";
 import { bindPanel, byId, make, onClick } from "./dom.js";
-import { change } from "./history.js";
-import { Signal } from "./signal.js";
-import { AUTOMATIC, work } from "./state.js";
-import { capitalised } from "./status.js";
+import { AUTOMATIC, BLANK, work } from "./state.js";
+import { capitalised, messageOf, say } from "./status.js";
 
 const form = byId("method", HTMLFormElement);
 const name = byId("method-name", HTMLSelectElement);
@@ -13,20 +14,18 @@ const grid = byId("method-grid", HTMLSelectElement);
 const criterion = byId("method-criterion", HTMLSelectElement);
 const semantic = byId("method-semantic", HTMLInputElement);
 const parameters = byId("parameters", HTMLElement);
+const turns = new Turns();
 
-/** @type {Method[]} */
-let methods = [];
 /** The method whose fields the panel holds. */
 let built = "";
+/** The choice that the panel shows. @type {Choice | undefined} */
+let shown;
 
-/** @param {string} wanted */
-const methodNamed = (wanted) => methods.find((method) => method.name === wanted);
+const currentEdit = () => work.value?.edit ?? BLANK;
 
-/** @param {Pick<Choice, "method">} choice */
-export const describeChoice = (choice) => methodNamed(choice.method)?.title ?? "Automatic";
-
-/** @param {Partial<Choice>} changes */
-export const choose = (changes) => change(({ choice }) => ({ choice: { ...choice, ...changes } }));
+/** @param {Choice} choice */
+const allPinned = ({ method, pinned }) =>
+  Boolean(methods.get(method)?.parameters.every(({ name }) => name in pinned));
 
 /** @param {Parameter} parameter */
 function field({ name, low, high, whole, meaning }) {
@@ -35,49 +34,88 @@ function field({ name, low, high, whole, meaning }) {
   return make("label", {}, name, input, make("small", {}, capitalised(meaning)));
 }
 
-/** @param {Method | undefined} method */
-function build(method) {
-  const grids = Object.entries(method?.grids ?? { default: 0 });
-  grid.replaceChildren(
-    ...grids.map(
-      ([key, count]) =>
-        new Option(`${key === "paper" ? "The paper’s grid" : "A short list"} (${count})`, key),
-    ),
-  );
-  parameters.replaceChildren(...(method?.parameters ?? []).map(field));
-  byId("grid-field", HTMLElement).hidden = !method;
-  byId("method-note", HTMLElement).textContent = method
-    ? "Parameters left empty are searched, and the judge picks the result."
+/**
+ * The grids, each with the number of settings that choosing it would try.
+ * @param {Choice} choice
+ */
+function gridOptions(choice) {
+  const pinned = allPinned(choice) ? {} : choice.pinned;
+  return Object.entries(methods.get(choice.method)?.grids ?? {}).map(([key, settings]) => {
+    const { size } = new Set(settings.map((each) => JSON.stringify({ ...each, ...pinned })));
+    return new Option(`${key === "paper" ? "The paper’s grid" : "A short list"} (${size})`, key);
+  });
+}
+
+/** @param {Choice} choice */
+function describe(choice) {
+  if (allPinned(choice)) return "One setting runs, so there is nothing to judge.";
+  if (choice.method !== "auto")
+    return "Parameters left empty are searched, and the judge picks the result.";
+  return searches(choice)
+    ? "Searches every method’s short list, and the judge picks the result."
     : "Combines several methods and tunes them to this photo.";
 }
 
-function show() {
-  const choice = work.value?.edit.choice ?? AUTOMATIC;
-  if (built !== choice.method) build(methodNamed((built = choice.method)));
-  [name.value, grid.value, criterion.value] = [choice.method, choice.grid, choice.criterion];
-  semantic.checked = choice.semantic;
+/** @param {Choice} choice */
+function showFields(choice) {
+  shown = choice;
+  if (built !== choice.method) {
+    built = choice.method;
+    parameters.replaceChildren(...(methods.get(built)?.parameters ?? []).map(field));
+  }
+  const single = allPinned(choice);
+  grid.replaceChildren(...gridOptions(choice));
+  if (single) grid.prepend(new Option("None: all are pinned (1)", ""));
+  [name.value, grid.value] = [choice.method, single ? "" : choice.grid];
+  [criterion.value, criterion.disabled] = [choice.criterion, single];
   for (const input of parameters.querySelectorAll("input"))
     input.value = String(choice.pinned[input.name] ?? "");
+  byId("grid-field", HTMLElement).hidden = choice.method === "auto";
   byId("method-reset", HTMLElement).hidden = JSON.stringify(choice) === JSON.stringify(AUTOMATIC);
+  say("method-problem", "");
 }
 
-/** @param {Event} event */
-function read(event) {
-  if (event.target === name) return choose({ method: name.value, grid: "default", pinned: {} });
-  if (!form.reportValidity()) return;
-  const filled = [...parameters.querySelectorAll("input")].filter((input) => input.value);
+function show() {
+  const edit = currentEdit();
+  if (edit.choice !== shown) showFields(edit.choice);
+  say("method-note", `${describe(edit.choice)} ${softObjection(edit)}`);
+  const objection = semanticObjection(edit);
+  [semantic.checked, semantic.disabled] = [edit.choice.semantic && !objection, Boolean(objection)];
+  say("semantic-objection", objection);
+}
+
+/** Use the typed parameters if the library takes them, and otherwise put the old ones back. */
+async function pin() {
+  const [signal, before] = [turns.next(), currentEdit().choice];
+  const inputs = [...parameters.querySelectorAll("input")];
+  const filled = inputs.filter((input) => input.value);
   const pinned = Object.fromEntries(filled.map((input) => [input.name, input.valueAsNumber]));
-  choose({ grid: grid.value, criterion: criterion.value, semantic: semantic.checked, pinned });
+  try {
+    const garbled = inputs.find((input) => input.validity.badInput);
+    if (garbled) throw new Error(`${garbled.name} takes a number.`);
+    await requestJson("choices", { body: { ...before, pinned }, signal });
+    if (currentEdit().choice.method === before.method) choose({ pinned });
+  } catch (error) {
+    if (signal.aborted) return;
+    showFields(currentEdit().choice);
+    say("method-problem", `Not changed. ${messageOf(error)}`);
+    byId("method-problem", HTMLElement).scrollIntoView({ block: "nearest" });
+  }
 }
 
 /** @param {Setup} setup */
 export function startMethod(setup) {
-  methods = setup.methods;
-  name.append(...methods.map((method) => new Option(method.title, method.name)));
+  for (const method of setup.methods) methods.set(method.name, method);
+  name.append(...setup.methods.map((method) => new Option(method.title, method.name)));
   byId("semantic-field", HTMLElement).hidden = !setup.semantic;
-  bindPanel("method", new Signal(false));
-  form.addEventListener("change", read);
-  form.addEventListener("submit", (event) => event.preventDefault());
+  bindPanel("method");
+  name.onchange = () => choose({ method: name.value, grid: "default", pinned: {} });
+  grid.onchange = () =>
+    choose({ grid: grid.value, ...(allPinned(currentEdit().choice) && { pinned: {} }) });
+  criterion.onchange = () => choose({ criterion: criterion.value });
+  semantic.onchange = () => choose({ semantic: semantic.checked });
+  parameters.onchange = pin;
+  form.onsubmit = (event) => event.preventDefault();
   onClick("method-reset", () => choose(AUTOMATIC));
   work.watch(show);
 }

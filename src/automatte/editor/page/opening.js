@@ -1,36 +1,35 @@
 // The ways to open a photo: argument, picker, drop, paste, or the example.
 
-/** @import {Photo, Setup} from "./types.js" */
+/** @import {Edit, Photo, Setup} from "./types.js" */
 import { Turns, request, requestJson } from "./api.js";
 import { byId, onClick, pickFile } from "./dom.js";
-import { findDraft, lastPlace, markOpened } from "./drafts.js";
+import { findEdit, lastShown } from "./drafts.js";
+import { refusedByExport } from "./export.js";
 import { begin } from "./history.js";
-import { startFrom } from "./start.js";
 import { BLANK, work } from "./state.js";
-import { clearProblem, showOpening } from "./status.js";
+import { clearProblem, showOpening, showProblem } from "./status.js";
 import { upload } from "./upload.js";
 
 const turns = new Turns();
 
-/** @param {Photo} photo @param {AbortSignal} signal @param {string[]} [ownDrafts] */
-async function show(photo, signal, ownDrafts) {
-  const { id, edit } = await findDraft(photo, ownDrafts);
+/** @param {Photo} photo @param {Edit} edit @param {AbortSignal} signal */
+function show(photo, edit, signal) {
   signal.throwIfAborted();
+  clearProblem("picture");
   document.body.dataset.phase = "editing";
   document.title = `${photo.name} · automatte`;
   byId("photo-name", HTMLElement).textContent = photo.name;
   byId("photo-size", HTMLElement).textContent = `${photo.width} × ${photo.height}`;
   begin(photo, edit);
-  markOpened(id);
 }
 
-/** @param {File} file */
-async function openFile(file) {
+/** @param {File} file @param {(photo: Photo) => Promise<Edit>} editOf */
+async function openFile(file, editOf = findEdit) {
   const signal = turns.next();
-  clearProblem();
   showOpening(file.name);
   try {
-    await show(await upload("photos", file, signal), signal);
+    const photo = await upload("photos", file, signal);
+    show(photo, await editOf(photo), signal);
   } finally {
     if (!signal.aborted) showOpening(null);
   }
@@ -38,19 +37,25 @@ async function openFile(file) {
 
 export const choosePhoto = () => pickFile(openFile);
 
+/** Always with its own strokes. What the user made of it before is among the earlier drafts. */
 async function openExample() {
-  const file = async (/** @type {string} */ name) =>
+  const fetched = async (/** @type {string} */ name) =>
     new File([await (await request(`example/${name}`)).blob()], name);
-  await openFile(await file("photo.jpg"));
-  if (work.value?.edit === BLANK) await startFrom("strokes", await file("strokes.png"));
+  await openFile(await fetched("photo.jpg"), async (photo) => {
+    const file = await upload(`photos/${photo.id}/hints/strokes`, await fetched("strokes.png"));
+    return { ...BLANK, steps: [{ file }] };
+  });
 }
 
 /** @param {Event} event @param {DataTransfer | null} transfer */
 function receive(event, transfer) {
-  const file = transfer?.files[0];
-  if (!file) return;
+  const item = [...(transfer?.items ?? [])].find(({ kind }) => kind === "file");
+  const file = item?.getAsFile();
+  if (!item || !file) return;
   event.preventDefault();
-  openFile(file);
+  if (refusedByExport(file.name)) return;
+  if (!item.webkitGetAsEntry()?.isDirectory) return openFile(file);
+  showProblem(`${file.name} is a folder. The editor opens one photo at a time.`);
 }
 
 /** @param {Setup} setup */
@@ -67,16 +72,13 @@ export async function startOpening(setup) {
       document.body.classList.toggle("dropping", type === "dragover");
     });
   }
-  const place = lastPlace();
-  const photo = place?.photo ?? setup.photo;
+  const before = lastShown();
+  const [photo, signal] = [before?.photo ?? setup.photo, turns.next()];
   try {
-    // The name is this tab's own: another may have opened the same photo under a different one.
-    if (photo)
-      await show(
-        { ...(await requestJson(`photos/${photo.id}`)), name: photo.name },
-        turns.next(),
-        place?.drafts,
-      );
+    if (!photo) return;
+    // The server may have let the photo go.
+    await requestJson(`photos/${photo.id}`);
+    show(photo, before?.edit ?? (await findEdit(photo)), signal);
   } finally {
     if (!work.value) document.body.dataset.phase = "empty";
   }

@@ -5,12 +5,19 @@ import { byId, contextOf, make, oncePerFrame } from "./dom.js";
 import { Layer, arrivals } from "./layer.js";
 import { lay } from "./sheets.js";
 import { watchAll } from "./signal.js";
-import { backdropColour, backdropPicture, result, view, watchPhoto, work } from "./state.js";
+import {
+  backdropColour,
+  backdropPicture,
+  result,
+  status,
+  view,
+  watchPhoto,
+  work,
+} from "./state.js";
 import { clipToPhoto, freshContext, viewport } from "./viewport.js";
 import { colourOf, showsCutout } from "./views.js";
 
 const VEIL = "rgb(38 34 84 / 74%)";
-const UNSURE = "#ff9f1c";
 const CHECK_SIDE = 10;
 
 const canvas = byId("picture", HTMLCanvasElement);
@@ -50,6 +57,16 @@ function checkerboard() {
   return /** @type {CanvasPattern} */ (tile.createPattern(tile.canvas, "repeat"));
 }
 
+function hatching() {
+  const side = Math.round(CHECK_SIDE * devicePixelRatio);
+  const tile = contextOf(make("canvas", { width: 1, height: side }));
+  tile.fillStyle = "rgb(255 255 255 / 35%)";
+  tile.fillRect(0, 0, 1, side / 3);
+  const pattern = /** @type {CanvasPattern} */ (tile.createPattern(tile.canvas, "repeat"));
+  pattern.setTransform(new DOMMatrix().rotate(-45));
+  return pattern;
+}
+
 /**
  * Fill in behind what is drawn. A picture covers the photo and is centred, as in the export.
  * @param {CanvasRenderingContext2D} context
@@ -69,7 +86,25 @@ function drawBackdrop(context, photo) {
       height,
     );
   }
-  flood(context, colourOf(view.value) ?? checkerboard(), "destination-over");
+  // An exported composite is opaque: a picture with transparency lies on white.
+  flood(context, bitmap ? "#fff" : (colourOf(view.value) ?? checkerboard()), "destination-over");
+}
+
+/** The layer that says where the present edit's result is unsure, once there is one. */
+function unsureLayer() {
+  const layer = result.value?.unsure;
+  return status.value.state === "done" && layer?.ready ? layer : undefined;
+}
+
+/** @param {CanvasRenderingContext2D} context */
+function drawUnsure(context) {
+  const layer = unsureLayer();
+  lay(context, photoLayer);
+  flood(context, "#000", "saturation");
+  flood(context, "rgb(0 0 0 / 35%)");
+  if (layer) lay(context, layer, { colour: getComputedStyle(canvas).getPropertyValue("--unsure") });
+  // With nothing orange, the photo alone would pass for certainty.
+  else flood(context, hatching());
 }
 
 function draw() {
@@ -77,9 +112,13 @@ function draw() {
   const context = freshContext(canvas);
   clipToPhoto(context);
   const layers = result.value;
-  const wanted = layers && layerInView(layers);
-  wanted?.load();
-  if (!layers || !wanted) {
+  if (layers) for (const layer of [layers.matte, layerInView(layers)]) layer.load();
+  byId("legend", HTMLElement).hidden = view.value !== "unsure";
+  byId("legend-scale", HTMLElement).hidden = !unsureLayer();
+  byId("legend-pending", HTMLElement).hidden = Boolean(unsureLayer());
+  if (view.value === "unsure") {
+    drawUnsure(context);
+  } else if (!layers?.matte.ready) {
     lay(context, photoLayer);
   } else if (view.value === "overlay") {
     flood(context, VEIL);
@@ -88,11 +127,6 @@ function draw() {
   } else if (view.value === "matte") {
     flood(context, "#000");
     lay(context, layers.matte);
-  } else if (view.value === "unsure") {
-    lay(context, photoLayer);
-    flood(context, "#000", "saturation");
-    flood(context, "rgb(0 0 0 / 35%)");
-    if (layers.unsure) lay(context, layers.unsure, { colour: UNSURE });
   } else if (layers.cutout?.ready) {
     lay(context, layers.cutout);
   } else {
@@ -105,5 +139,7 @@ function draw() {
 
 export function startPicture() {
   watchPhoto((photo) => (photoLayer = new Layer(photo, `photos/${photo.id}/picture`)));
-  watchAll([result, view, viewport, arrivals, backdropColour, backdropPicture], oncePerFrame(draw));
+  const redraw = oncePerFrame(draw);
+  watchAll([result, view, viewport, arrivals, backdropColour, backdropPicture], redraw);
+  status.watch(() => view.value === "unsure" && redraw());
 }

@@ -1,8 +1,7 @@
 // Layers are put together on a spare canvas, then laid on the one that is seen.
 
 /** @import {Layer} from "./layer.js" */
-import { make } from "./dom.js";
-import { freshContext } from "./viewport.js";
+import { contextOf, make } from "./dom.js";
 
 const spare = make("canvas", {});
 
@@ -13,7 +12,9 @@ const spare = make("canvas", {});
  * @param {{colour?: string, blend?: GlobalCompositeOperation}} options
  */
 export function lay(context, layer, { colour, blend = "source-over" } = {}) {
-  const sheet = freshContext(spare);
+  [spare.width, spare.height] = [context.canvas.width, context.canvas.height];
+  const sheet = contextOf(spare);
+  sheet.setTransform(context.getTransform());
   layer.draw(sheet);
   if (colour) {
     sheet.resetTransform();

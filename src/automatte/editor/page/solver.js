@@ -1,12 +1,12 @@
 // After each change: a quick preview, then the tuned result. A newer change cancels both.
 
-/** @import {Edit, Photo} from "./types.js" */
-import { Refusal, Turns, requestBitmap, requestJob } from "./api.js";
+/** @import {Edit, Photo, Setting} from "./types.js" */
+import { Refusal, Turns, connected, requestBitmap, requestJob } from "./api.js";
+import { choose, describeParameters, searches, softObjection, titleOf } from "./choice.js";
 import { Layer } from "./layer.js";
-import { describeChoice } from "./method.js";
 import { layerInView } from "./picture.js";
-import { TAB, result, tuned, watchPhoto, work } from "./state.js";
-import { showProblem, showStatus } from "./status.js";
+import { TAB, result, status, watchPhoto, work } from "./state.js";
+import { clearProblem, showProblem } from "./status.js";
 
 const turns = new Turns();
 /** The edit whose matte is on show. @type {Edit | undefined} */
@@ -14,7 +14,7 @@ let shown;
 
 /** @param {Photo} photo @param {Edit} edit @param {AbortSignal} signal */
 async function preview(photo, edit, signal) {
-  showStatus("working", "Previewing");
+  status.set({ state: "working", text: "Previewing" });
   const bitmap = await requestBitmap(`photos/${photo.id}/preview`, { body: { edit }, signal });
   signal.throwIfAborted();
   shown = edit;
@@ -23,11 +23,12 @@ async function preview(photo, edit, signal) {
 
 /** @param {Photo} photo @param {Edit} edit @param {AbortSignal} signal */
 async function tune(photo, edit, signal) {
-  showStatus("working", "Tuning");
-  const { id } = await requestJob(
+  const action = searches(edit.choice) ? { label: "Stop", run: stop } : undefined;
+  status.set({ state: "working", text: "Tuning", action });
+  const { id, winner, tried } = await requestJob(
     `photos/${photo.id}/cut`,
     { body: { edit, tab: TAB }, signal },
-    (stage, fraction) => showStatus("working", stage, fraction),
+    (text, fraction) => status.set({ state: "working", text, fraction, action }),
   );
   // The server keeps only a few results. If busier tabs push this one out, it is made again.
   const options = { stale: signal, onGone: () => signal.aborted || solve() };
@@ -38,28 +39,53 @@ async function tune(photo, edit, signal) {
   signal.throwIfAborted();
   shown = edit;
   result.set(layers);
-  tuned.set(true);
-  showStatus("done", `Full-resolution result · ${describeChoice(edit.choice)}`);
+  announce(edit, winner, tried);
+}
+
+/** @param {Edit} edit @param {Setting | null} winner @param {number} tried */
+function announce(edit, winner, tried) {
+  const won = winner && tried > 1 ? winner : null;
+  const hasSoft = edit.steps.some((step) => "brush" in step && step.brush === "soft");
+  const parts = [
+    "Full-resolution result",
+    titleOf(winner?.method ?? "auto") + (won ? `, the best of ${tried}` : ""),
+    winner && describeParameters(winner).join(", "),
+    hasSoft && softObjection(edit) && "Soft edge strokes are not used",
+  ];
+  status.set({
+    state: "done",
+    text: parts.filter(Boolean).join(" · "),
+    action: won ? { label: "Pin these", run: () => choose(won) } : undefined,
+  });
+}
+
+function stop() {
+  turns.next();
+  const text = "Stopped. The picture is not this search’s result.";
+  status.set({ state: "stopped", text, action: { label: "Search again", run: solve } });
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  const action = connected.value ? { label: "Try again", run: solve } : undefined;
+  status.set({ state: "failed", text: "No result for this change.", action });
+  showProblem(error, "solve");
 }
 
 async function solve() {
   const signal = turns.next();
-  tuned.set(false);
   if (!work.value) return;
   const { photo, edit } = work.value;
+  clearProblem("solve");
   try {
-    if (shown?.strokes !== edit.strokes || shown.start !== edit.start)
+    if (shown?.steps !== edit.steps || shown.start !== edit.start)
       await preview(photo, edit, signal);
     await tune(photo, edit, signal);
   } catch (error) {
     if (signal.aborted) return;
-    if (error instanceof Refusal && error.reason === "incomplete") {
-      forget();
-      showStatus("waiting", error.message);
-    } else {
-      showStatus("failed", "No result for this change. Your strokes are kept.");
-      showProblem(error);
-    }
+    if (!(error instanceof Refusal && error.reason === "incomplete")) return fail(error);
+    forget();
+    status.set({ state: "waiting", text: error.message });
   }
 }
 
@@ -71,4 +97,5 @@ function forget() {
 export function startSolver() {
   watchPhoto(forget);
   work.watch(solve);
+  connected.watch(() => connected.value && status.value.state === "failed" && solve());
 }

@@ -16,7 +16,7 @@ export const AUTOMATIC = {
   semantic: false,
 };
 /** @type {Edit} */
-export const BLANK = { strokes: [], start: {}, choice: AUTOMATIC };
+export const BLANK = { steps: [], start: {}, choice: AUTOMATIC };
 
 /**
  * The open photo and its edit, which change together.
@@ -31,8 +31,12 @@ export const wetStroke = new Signal(null);
  * @type {Signal<{matte: Layer, cutout?: Layer, unsure?: Layer} | null>}
  */
 export const result = new Signal(null);
-/** Whether `result` is the finished one for the present edit. @type {Signal<boolean>} */
-export const tuned = new Signal(false);
+/**
+ * How the work on the present edit is going. Only when it is done is `result` the finished one.
+ * @type {Signal<{state: "waiting" | "working" | "stopped" | "done" | "failed", text: string,
+ * fraction?: number, action?: {label: string, run: () => void}}>}
+ */
+export const status = new Signal({ state: "stopped", text: "" });
 
 export const tool = new Signal("keep");
 /** The brush's diameter on screen, so that zooming in gives a finer brush. */

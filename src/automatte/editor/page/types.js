@@ -4,8 +4,17 @@
 /** @typedef {{x: number, y: number, width: number, height: number}} Region */
 /** @typedef {{id: string, name: string, width: number, height: number}} Photo */
 /** @typedef {{id: string, name: string}} Upload */
-/** @typedef {{brush: string, radius: number, points: number[]}} Stroke Points are x, y, x, y… */
 /** @typedef {"strokes" | "mask" | "trimap"} HintKind */
+
+/**
+ * @typedef {object} Stroke
+ * @property {string} brush
+ * @property {number} radius
+ * @property {number[]} points As x, y, x, y…
+ * @property {boolean} [replaces] A soft stroke that covers other strokes, as in a version 1 draft.
+ */
+/** @typedef {Stroke | {file: Upload}} Step */
+/** @typedef {{method: string, pinned: Record<string, number>}} Setting */
 
 /**
  * @typedef {object} Choice What the method panel holds.
@@ -18,8 +27,8 @@
 
 /**
  * @typedef {object} Edit All that decides the matte. A change makes a new one.
- * @property {Stroke[]} strokes
- * @property {Partial<Record<HintKind, Upload>>} start
+ * @property {Step[]} steps In the order in which they were made.
+ * @property {{mask?: Upload, trimap?: Upload}} start
  * @property {Choice} choice
  */
 
@@ -27,8 +36,11 @@
  * @typedef {{name: string, low: number, high: number, whole: boolean, meaning: string}} Parameter
  */
 /**
- * @typedef {{name: string, title: string, grids: Record<string, number>, parameters: Parameter[]}}
- * Method
+ * @typedef {object} Method
+ * @property {string} name
+ * @property {string} title
+ * @property {Record<string, Setting["pinned"][]>} grids
+ * @property {Parameter[]} parameters
  */
 
 /**

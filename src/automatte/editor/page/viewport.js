@@ -3,7 +3,7 @@
 /** @import {Point, Region} from "./types.js" */
 import { byId, contextOf, onClick } from "./dom.js";
 import { Signal } from "./signal.js";
-import { watchPhoto, work } from "./state.js";
+import { watchPhoto, wetStroke, work } from "./state.js";
 
 const MARGIN = 14;
 const MOST_ZOOM = 32;
@@ -137,7 +137,12 @@ export function clipToPhoto(context) {
 }
 
 export function startViewport() {
-  const refit = () => (fitted ? fit() : panBy(0, 0));
+  const refit = () => {
+    // The status line may grow at any time. The photo must not move under the brush.
+    if (wetStroke.value) viewport.set({ ...viewport.value });
+    else if (fitted) fit();
+    else panBy(0, 0);
+  };
   new ResizeObserver(refit).observe(stage);
   // Moving to another screen changes the pixel ratio and not the stage's size.
   addEventListener("resize", refit);

@@ -4,11 +4,11 @@ import re
 import threading
 
 import commands
-import needs
 import numpy as np
 import pictures
 import pytest
 import scenes
+from browsing import ACROSS_THE_SUBJECT, CENTRE, CORNER, expect, saved
 from editing import PHOTO, SCENE, endless_cut, running
 from PIL import ImageOps
 from scipy import ndimage
@@ -16,148 +16,6 @@ from scipy import ndimage
 import automatte
 from automatte import session
 from automatte.models import semantic
-
-CHROMIUM = needs.chromium()
-from playwright.sync_api import expect, sync_playwright  # noqa: E402
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
-# Long enough for a first solve that has to compile.
-PATIENCE_MS = 240_000
-# Places are fractions of the photo's width and height.
-CENTRE, CORNER = (0.5, 0.5), (0.12, 0.2)
-ACROSS_THE_SUBJECT = [(0.42, 0.5), (0.58, 0.5)]
-ROUND_THE_EDGE = [(0.05, 0.9), (0.05, 0.05), (0.95, 0.05), (0.95, 0.9)]
-
-
-class Tab:
-    """One page, worked as a user works it."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def click(self, name):
-        self.page.get_by_role("button", name=name).click()
-
-    def choose(self, button, data, name="photo.png"):
-        with self.page.expect_file_chooser() as chooser:
-            self.click(button)
-        chooser.value.set_files({"name": name, "mimeType": "", "buffer": data})
-
-    def reaches(self, state):
-        expect(self.page.locator("body")).to_have_attribute("data-state", state)
-
-    def screen(self):
-        """The stage as the user sees it, its top left corner, and the pixel ratio."""
-        box, ratio = (
-            self.page.locator("#stage").bounding_box(),
-            self.page.evaluate("devicePixelRatio"),
-        )
-        shot = pictures.opened(self.page.screenshot(clip=box)).convert("RGB")
-        return np.asarray(shot).astype(int), np.array([box["x"], box["y"]]), ratio
-
-    def place(self, fractions):
-        """Where a part of the photo is while it is fitted and centred."""
-        box = self.page.locator("#stage").bounding_box()
-        size = np.array(self.page.inner_text("#photo-size").split()[::2], int)
-        room = np.array([box["width"], box["height"]])
-        shown = size * ((room - 28) / size).min()
-        return ([box["x"], box["y"]] + room / 2 + (np.array(fractions) - 0.5) * shown).tolist()
-
-    def shows(self, fractions, colour):
-        def matches():
-            seen, corner, ratio = self.screen()
-            x, y = ((self.place(fractions) - corner) * ratio).astype(int)
-            return abs(seen[y, x] - colour).max() < 30
-
-        commands.wait_until(matches)
-
-    def paint(self, key, places):
-        self.press(key)
-        self.page.mouse.move(*self.place(places[0]))
-        self.page.mouse.down()
-        for place in places[1:]:
-            self.page.mouse.move(*self.place(place), steps=2)
-        self.page.mouse.up()
-
-    def paint_both(self):
-        self.paint("k", ACROSS_THE_SUBJECT)
-        self.paint("x", ROUND_THE_EDGE)
-
-    def export(self, kind):
-        self.click("Export")
-        self.page.get_by_role("radio", name=re.compile(f"^{kind} .")).check()
-        with self.page.expect_download() as download:
-            self.page.get_by_role("button", name="Save", exact=True).click()
-        self.downloaded = download.value.suggested_filename
-        return commands.load(download.value.path())
-
-    def reload(self):
-        self.page.reload()
-        expect(self.page.locator("#photo-size")).not_to_be_empty()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-
-
-@pytest.fixture
-def visit(browser):
-    contexts, faults = [], []
-
-    def open_tab(client, **options):
-        size = {"width": 900, "height": 620}
-        contexts.append(browser.new_context(**{"viewport": size} | options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "request", lambda asked: asked.url.startswith(client.address) or faults.append(asked)
-        )
-        page.goto(client.address)
-        expect(page.locator("body")).not_to_have_attribute("data-phase", "loading")
-        return Tab(page)
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-@pytest.fixture
-def image(tmp_path):
-    (tmp_path / "ball.png").write_bytes(PHOTO)
-    return tmp_path / "ball.png"
-
-
-@pytest.fixture
-def client(tmp_path, image):
-    with running(tmp_path, image) as connected:
-        yield connected
-
-
-def saved(client, count):
-    """Wait until the newest draft has this many strokes."""
-    drafts = f"photos/{client.ask('setup')['photo']['id']}/drafts"
-    commands.wait_until(
-        lambda: any(
-            len(client.ask(f"{drafts}/{draft['id']}")["strokes"]) == count
-            for draft in client.ask(drafts)[:1]
-        )
-    )
 
 
 def test_paint_undo_reload_and_export_what_the_library_gives(visit, client, image, tmp_path):
@@ -248,7 +106,7 @@ def test_strokes_survive_a_failed_solve_and_a_restart(visit, image, tmp_path, mo
         expect(old.page.get_by_role("alert")).to_contain_text("not enough free memory")
         strokes = old.export("Strokes")
     old.paint("k", [CORNER])
-    expect(old.page.get_by_role("alert")).to_contain_text("The editor has stopped")
+    old.says("The editor has stopped")
     with running(tmp_path) as client:
         new = visit(client)
         new.choose("Choose a photo", PHOTO, "renamed.png")
@@ -332,24 +190,19 @@ def test_taking_an_alternative_sets_the_method_panel_and_the_result(visit, clien
 def test_touch_and_pen_paint_and_two_fingers_only_zoom(visit, client):
     tab = visit(client, has_touch=True, viewport={"width": 380, "height": 700})
     assert tab.page.evaluate("document.body.scrollWidth") == 380
-    device = tab.page.context.new_cdp_session(tab.page)
 
-    def touch(kind, *places):
-        points = [dict(zip("xy", tab.place(at), strict=True), id=n) for n, at in enumerate(places)]
-        device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    touch("touchStart", ACROSS_THE_SUBJECT[0])
-    touch("touchMove", ACROSS_THE_SUBJECT[1])
-    touch("touchEnd")
+    tab.touch("touchStart", ACROSS_THE_SUBJECT[0])
+    tab.touch("touchMove", ACROSS_THE_SUBJECT[1])
+    tab.touch("touchEnd")
     tab.page.get_by_role("radio", name="Remove").tap()
     x, y = tab.place(CORNER)
     for kind in ("mousePressed", "mouseReleased"):
         pen = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": "pen"}
-        device.send("Input.dispatchMouseEvent", pen)
+        tab.device.send("Input.dispatchMouseEvent", pen)
     zoom = int(tab.page.inner_text("#zoom-level")[:-1])
-    touch("touchStart", (0.4, 0.8), (0.6, 0.8))
-    touch("touchMove", (0.3, 0.8), (0.7, 0.8))
-    touch("touchEnd")
+    tab.touch("touchStart", (0.4, 0.8), (0.6, 0.8))
+    tab.touch("touchMove", (0.3, 0.8), (0.7, 0.8))
+    tab.touch("touchEnd")
     assert int(tab.page.inner_text("#zoom-level")[:-1]) == pytest.approx(2 * zoom, rel=0.03)
     strokes = tab.export("Strokes")
     assert strokes[[48, 19], [64, 15]].tolist() == [[255] * 4, [0, 0, 0, 255]]
@@ -375,13 +228,6 @@ def test_every_control_has_a_name_and_the_keyboard_alone_can_paint(visit, client
 
 
 def test_the_example_a_drop_and_a_paste_each_open(visit, tmp_path):
-    deliver = """([type, name, bytes]) => {
-        const data = new DataTransfer();
-        data.items.add(new File([new Uint8Array(bytes)], name));
-        document.body.dispatchEvent(type === "drop"
-            ? new DragEvent(type, {dataTransfer: data, bubbles: true})
-            : new ClipboardEvent(type, {clipboardData: data, bubbles: true}));
-    }"""
     with running(tmp_path) as client:
         tab = visit(client)
         expect(tab.page.get_by_role("radio", name="Keep")).to_be_hidden()
@@ -389,6 +235,6 @@ def test_the_example_a_drop_and_a_paste_each_open(visit, tmp_path):
         tab.reaches("done")
         for way, kind in (("drop", "TIFF"), ("paste", "BMP")):
             data = pictures.encoded(pictures.to_bytes(SCENE.image[:20, :20]), kind)
-            tab.page.evaluate(deliver, [way, f"{way}.{kind}", list(data)])
+            tab.deliver(way, f"{way}.{kind}", data)
             expect(tab.page.get_by_role("heading", level=1)).to_have_text(f"{way}.{kind}")
             tab.reaches("waiting")
