@@ -19,12 +19,15 @@ from commands import COMMAND, load, run, save, snapshot, started, strict_json, w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from automatte.batch import local
+from automatte.batch import budget, local
 from automatte.batch.budget import Budget
+from automatte.batch.claim import claim
 from automatte.batch.item import cut_item
 from automatte.batch.pairing import pair
+from automatte.batch.plan import Plan
 from automatte.batch.receipt import Receipt
 from automatte.batch.task import Task
+from automatte.numerics import cgroups, threads
 
 BATCH = "batch photos --trimaps trimaps -o out"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals and links")
@@ -149,18 +152,166 @@ def test_a_stop_between_receipt_and_output_is_made_good(in_process, monkeypatch)
     add("a.png")
     run(BATCH)
     with monkeypatch.context() as patch:
-        patch.setattr(Task, "write", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(Task, "write", lambda *_, **__: signal.raise_signal(signal.SIGINT))
         run(f"{BATCH} --crop 0", status=1)
     assert load("out/a.png").shape[1] == 64
     run(f"{BATCH} --crop 0")
     assert load("out/a.png").shape[1] < 64
 
 
+def retouch(path):
+    save(Path(path), 255 - load(path))
+
+
+def test_another_photo_of_the_same_name_needs_force_but_a_retouched_one_does_not(in_process):
+    add("a.png")
+    run(BATCH)
+    monday = Path("out/a.png").read_bytes()
+    shutil.copytree("photos", "tuesday")
+    retouch("tuesday/a.png")
+    tuesday = "batch tuesday --trimaps trimaps -o out"
+    for _ in range(2):
+        assert re.search("another photo.*photos.*--force", run(tuesday, status=1).stderr)
+    # Writing it in another format gives no right to the other photo's file.
+    run(f"{tuesday} --format webp")
+    run(tuesday, status=1)
+    assert Path("out/a.png").read_bytes() == monday
+    run(f"{tuesday} --force")
+
+    Path("tuesday").rename("moved")
+    run("batch moved --trimaps trimaps -o out")
+    assert having("unchanged") == {"a.png"}
+    retouch("moved/a.png")
+    run("batch moved --trimaps trimaps -o out")
+    assert Path("out/a.png").read_bytes() == monday
+
+
+@pytest.fixture
+def first_release(in_process, folder):
+    """Photos a and hats/b, with the folder that release 0.1.0 cut them into."""
+    shutil.copytree(Path(__file__).parent / "stored/batch-1", folder, dirs_exist_ok=True)
+
+
+def test_the_first_releases_batch_resumes_and_can_be_redone(first_release):
+    before = Path("out/a.png").read_bytes()
+    for _ in range(2):
+        assert re.search("2 .* older release.*--redo-older", run(f"{BATCH} --crop 2").stderr)
+        assert having("unchanged") == {"a.png", "hats/b.png"}
+    assert Path("out/a.png").read_bytes() == before
+    assert "2 of the cut-outs came from an older" in Path("out/contact-sheet.html").read_text(
+        "utf-8"
+    )
+    run(f"{BATCH} --crop 2 --redo-older")
+    assert having("done") == {"a.png", "hats/b.png"}
+    assert "older" not in run(f"{BATCH} --crop 2 --redo-older").stderr
+    assert having("unchanged") == {"a.png", "hats/b.png"}
+
+
+def test_the_first_releases_cutouts_are_told_from_another_photos(first_release):
+    retouch("photos/a.png")
+    retouch("photos/hats/b.png")
+    shutil.copytree("photos", "tuesday")
+    assert "another photo" in run("batch tuesday --trimaps trimaps -o out", status=1).stderr
+    assert not having("done")
+    run(BATCH)
+    assert having("done") == {"a.png", "hats/b.png"}
+
+
+def test_one_batch_at_a_time_writes_to_a_folder(in_process):
+    add("a.png")
+    with claim(Path("out"), Plan()):
+        assert "Another batch" in run(BATCH, status=2).stderr
+        assert [path.name for path in Path("out").iterdir()] == [".automatte"]
+    run(BATCH)
+
+
+@pytest.mark.parametrize("line", [BATCH, "cut photos/a.png --trimap trimaps/a.png -o out/a.png"])
+def test_a_file_that_appears_during_the_cut_stays(in_process, monkeypatch, line):
+    add("a.png")
+    Path("out").mkdir()
+    cut = Task.cut
+
+    def overtaken(*arguments):
+        Path("out/a.png").write_bytes(b"theirs")
+        return cut(*arguments)
+
+    monkeypatch.setattr(Task, "cut", overtaken)
+    assert "--force" in run(line, status=1 if line == BATCH else 2).stderr
+    assert Path("out/a.png").read_bytes() == b"theirs"
+
+
+@posix_only
+def test_nothing_is_written_through_a_link(in_process):
+    add("a.png")
+    run(BATCH)
+    Path("elsewhere").mkdir()
+    for path in snapshot(Path("out")):
+        if path.name != "lock":
+            path.symlink_to(path.rename(Path("elsewhere", path.name)).absolute())
+    before = snapshot(Path("elsewhere"))
+    add("a.png", "b.png")
+    Path("out/b.png").symlink_to("../elsewhere/new.png")
+    run(f"{BATCH} --crop", status=1)
+    assert having("failed") == {"b.png"}
+    run(f"{BATCH} --crop --force")
+    assert snapshot(Path("elsewhere")) == before
+    Path("other").mkdir()
+    Path("other/.automatte").symlink_to("../elsewhere")
+    assert "link" in run("batch photos --trimaps trimaps -o other", status=2).stderr
+
+
+@posix_only
+@pytest.mark.parametrize("line", [BATCH, "cut photos/a.png --trimap trimaps/a.png -o out/a.png"])
+def test_a_killed_writers_temporary_file_is_deleted_but_not_a_live_ones(in_process, line):
+    add("a.png")
+    Path("out").mkdir()
+    stall = (
+        "import os, time, automatte.files as files;"
+        "os.fsync = lambda _: print(flush=True) or time.sleep(600);"
+        "files.write_atomically('out/other.png', b'data')"
+    )
+    with started([sys.executable, "-c", stall], stdout=subprocess.PIPE) as killed:
+        killed.stdout.readline()
+    [dead] = Path("out").iterdir()
+    with started([sys.executable, "-c", stall], stdout=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        run(line)
+        [live] = Path("out").glob("*.tmp")
+    assert live != dead
+
+
+def test_the_sheet_shows_the_finished_picture_and_what_is_still_to_do(monkeypatch):
+    def stop_after_one(needs, *_):
+        assert "0 cut out, 0 failed, 3 not" in Path("out/contact-sheet.html").read_text("utf-8")
+        yield cut_item(needs[0][0], None)
+        raise KeyboardInterrupt
+
+    add("a.png", "b.png", "c.png")
+    monkeypatch.setattr(local, "cut_locally", stop_after_one)
+    run(f"{BATCH} --background red --crop 1", status=1)
+    sheet = Path("out/contact-sheet.html").read_text("utf-8")
+    assert "1 cut out, 0 failed, 2 not finished" in sheet
+    [thumbnail], cutout = re.findall('src="(.*?)"', sheet), load("out/a.png")
+    assert np.array_equal(load(Path("out", thumbnail)), cutout)
+    assert f"{cutout.shape[1]} \N{MULTIPLICATION SIGN} {cutout.shape[0]}" in sheet
+
+
+def test_reports_on_another_drive_are_linked_by_their_whole_path(in_process, monkeypatch):
+    def as_on_windows(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    add("a.png")
+    monkeypatch.setattr(os.path, "relpath", as_on_windows)
+    run(f"{BATCH} --report pages")
+    link = Path("pages/a.html").absolute().as_uri()
+    assert f'href="{link}"' in Path("out/contact-sheet.html").read_text("utf-8")
+
+
 def test_receipts_of_format_1_open_and_later_ones_are_refused():
     stored = {"made_from": {"inputs": {}}, "outputs": {}, "ever_written": ["ab"], "summary": {}}
     Path("r.json").write_text(json.dumps({"version": 1, **stored}))
     assert Receipt.load(Path("r.json")).ever_written == ["ab"]
-    for text, cause in ((json.dumps({"version": 2}), "later"), ("[", "damaged")):
+    for text, cause in ((json.dumps({"version": 3}), "later"), ("[", "damaged")):
         Path("r.json").write_text(text)
         with pytest.raises(ValueError, match=cause):
             Receipt.load(Path("r.json"))
@@ -203,6 +354,73 @@ def test_pairing():
     assert found.problems.keys() == {Path("c.jpg"), Path("d.jpg")}
     assert "same name" in found.problems[Path("c.jpg")]
     assert "no mask" in found.problems[Path("d.jpg")]
+
+
+@pytest.mark.parametrize("hints", ["p", "m"])
+def test_hints_may_have_a_word_added_and_share_a_folder(hints):
+    masks = {
+        "a.jpg": "a.out.png",
+        "b.jpg": "B_Mask.png",
+        "c.png": "mask_c.png",
+        "d.jpg": "d.jpg.png",
+        "e.jpg": "e.png",
+        "face_mask.jpg": "face_mask-mask.png",
+        "sub/f.tif": "sub/f-removebg-preview.png",
+    }
+    touch(*(f"p/{name}" for name in (*masks, "g.jpg", "a.NEF", "h.dng")))
+    others = ("b-cutout.png", "b_strokes.png", "c_trimap.png", "h_mask.png", "g_2_mask.png")
+    touch(*(f"{hints}/{name}" for name in (*masks.values(), *others)))
+    found = pair(Path("p"), {"strokes": Path(hints), "mask": Path(hints)}, [])
+    expected = {Path(photo): {"mask": Path(hints, mask)} for photo, mask in masks.items()}
+    expected[Path("b.jpg")]["strokes"] = Path(hints, "b_strokes.png")
+    assert found.hints == expected | {Path("h.dng"): {"mask": Path(hints, "h_mask.png")}}
+    assert {path.name for path in (*found.problems, *found.unused)} == {"g.jpg", "g_2_mask.png"}
+
+
+def test_photos_and_hints_in_one_folder_are_cut(in_process):
+    add("a.jpg")
+    Path("trimaps/a.png").rename("photos/a_trimap.png")
+    run("batch photos --trimaps photos -o out")
+    assert records().keys() == having("done") == {"a.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        (
+            "0::/jobs/ours",
+            {
+                "jobs/cpu.max": "250000 100000",
+                "jobs/memory.max": "3000000",
+                "jobs/memory.stat": "anon 1000000\nfile 2000000",
+                "jobs/ours/cpu.max": "max 100000",
+                "jobs/ours/memory.max": "max",
+            },
+        ),
+        (
+            "4:memory:/docker/unseen\n3:cpu,cpuacct:/job\n0::/",
+            {
+                "cpu/cpu.cfs_quota_us": "-1",
+                "cpu/cpu.cfs_period_us": "100000",
+                "cpu/job/cpu.cfs_quota_us": "300000",
+                "cpu/job/cpu.cfs_period_us": "100000",
+                "memory/memory.limit_in_bytes": "2000000",
+            },
+        ),
+    ],
+    ids=["v2", "v1"],
+)
+def test_budgets_heed_the_tightest_limit_above_the_process(monkeypatch, membership, limits):
+    for name, text in {"membership": membership, **limits}.items():
+        touch(name)
+        Path(name).write_text(text)
+    monkeypatch.setattr(cgroups, "_ROOT", Path())
+    monkeypatch.setattr(cgroups, "_MEMBERSHIP", Path("membership"))
+    monkeypatch.setattr(threads, "cpu_quota", cgroups.cpu_quota.__wrapped__)
+    monkeypatch.setattr(threads, "_chosen_count", None)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    assert threads.thread_count() == 3
+    assert budget.default_memory() == 0.8 * 2_000_000
 
 
 @posix_only

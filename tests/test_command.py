@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+import html
 import io
 import os
 import shlex
@@ -10,6 +11,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -218,10 +220,10 @@ def test_force_replaces_a_file():
 def test_a_full_disk_leaves_no_output(folder, monkeypatch):
     write = files.write_atomically
 
-    def fill_up(path, data):
+    def fill_up(path, data, **options):
         if path.name == "matte.png":
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(path, data)
+        write(path, data, **options)
 
     monkeypatch.setattr(files, "write_atomically", fill_up)
     before = snapshot(folder)
@@ -231,7 +233,8 @@ def test_a_full_disk_leaves_no_output(folder, monkeypatch):
 
 def test_settings_survive_the_command_line():
     settings = Settings(
-        "svm-bp", "paper", (("a", 1e-7), ("b", 2)), "mi", True, "m", "red,blue", "#fff", 0, True
+        *("svm-bp", "paper", (("a", 1e-7), ("b", 2)), "mi", True, "m", "red,blue"),
+        *("#fff", 0, "20x30", 80, True, True, True),
     )
     assert len(settings.chosen()) == len(dataclasses.fields(Settings))
     words = shlex.split(shlex.join(settings.arguments()))
@@ -320,3 +323,16 @@ def test_compiling_is_announced_and_ctrl_c_stops_it(folder, tmp_path_factory):
         assert process.stderr.read().strip() == "Aborted!"
         assert process.wait() == 1
     assert snapshot(folder) == before
+
+
+def test_on_windows_brackets_are_part_of_a_name_and_the_report_has_double_quotes(monkeypatch):
+    Path("photo.jpg").rename("my photo[1].jpg")
+    Path("my photo1.jpg").touch()
+    words = ["automatte", "cut", "my photo[1].jpg", "--trimap", "tri*.png", "--report", "r.html"]
+    windows = SimpleNamespace(platform="win32", argv=words)
+    for module in ("cli.exits", "report.single"):
+        monkeypatch.setattr(f"automatte.{module}.sys", windows)
+    main(standalone_mode=False)
+    assert Path("my photo[1]-cutout.png").exists()
+    page = html.unescape(Path("r.html").read_text("utf-8"))
+    assert 'automatte cut "my photo[1].jpg" --trimap trimap.png' in page

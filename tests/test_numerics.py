@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import numba
 import numpy as np
 import pytest
 import scenes
@@ -14,7 +15,7 @@ from scipy import ndimage
 
 import automatte
 from automatte.errors import CancelledError
-from automatte.numerics import regions, resample
+from automatte.numerics import kernel, regions, resample
 from automatte.numerics.guided import apply_colour_lines, fit_colour_lines
 from automatte.numerics.random_walk import absorption
 from automatte.numerics.threads import cancellable, checkpoint, parallel_map
@@ -151,3 +152,29 @@ with announce_compiling(lambda: print("compiling")):
     assert printed.split()[0] == "compiling"
     assert printed.split()[-1] == "3.0"
     assert not list(tmp_path.iterdir())
+
+
+def test_a_damaged_or_full_cache_costs_only_a_compile(tmp_path, monkeypatch):
+    def add_one(value):
+        return value + 1
+
+    def compiles():
+        fresh = kernel.kernel(add_one)
+        assert fresh(1) == 2
+        return not fresh.stats.cache_hits
+
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(kernel, "cache_failures", [])
+    assert compiles() and not compiles()
+    for pattern in ("*.nbi", "*.nbc"):
+        [path] = tmp_path.rglob(pattern)
+        path.write_bytes(b"")
+        assert compiles() and not compiles()
+    path.write_bytes(b"")
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "_save_data", full_disk)
+    assert compiles()
+    assert "No space" in str(kernel.cache_failures[0])
+    assert not list(tmp_path.rglob("*.nbi"))

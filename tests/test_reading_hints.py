@@ -311,7 +311,7 @@ def test_a_hint_for_a_rotated_photo_need_not_carry_the_tag(orientation):
         ({"trimap": TRIMAP, "mask": MASK}, "one of them"),
         ({"strokes": STROKES[::2, ::2]}, "64x48.*128x96"),
         ({"trimap": TRIMAP.T}, "on its side"),
-        ({"mask": MASK[:, :96]}, "proportions"),
+        ({"mask": MASK[:, :110]}, "proportions"),
         ({"mask": MASK[:-1]}, "proportions"),
         ({"trimap": np.minimum(TRIMAP, 128)}, "foreground"),
         ({"trimap": np.maximum(TRIMAP, 128)}, "background"),
@@ -378,3 +378,71 @@ def test_any_array_gives_valid_hints_or_a_refusal(shape, channels, dtype, argume
     else:
         assert hints.labels.shape == shape and set(hints.labels.flat) <= {0, 128, 255}
         assert hints.mask is None or (hints.mask.min() >= 0 and hints.mask.max() <= 1)
+
+
+def mask_of(source, photo=PHOTO):
+    return read_hints(photo, mask=source).mask
+
+
+@pytest.mark.parametrize("colour", [WHITE, (128, 0, 0)])
+@pytest.mark.parametrize("angle", [0, 1, 30])
+def test_a_mask_on_black_with_transparent_corners_is_read_by_its_colour(angle, colour):
+    drawn = Image.fromarray(np.uint8((MASK[..., None] > 0) * colour)).convert("RGBA")
+    drawn.putpixel((0, 0), (0, 0, 0, 0))
+    turned = drawn.rotate(angle)
+    expected = np.array(turned)[..., 0] > 0
+    assert np.array_equal(mask_of(encoded(turned)), expected)
+    assert colour != WHITE or np.array_equal(files.read_matte(turned), expected)
+
+
+def test_the_cutout_of_a_black_and_white_subject_is_still_read_by_its_alpha():
+    stripes = np.broadcast_to(np.uint8(np.arange(128) // 4 % 2 * 255), MASK.shape)
+    photo = files.read_photo(np.where(MASK > 0, stripes, np.uint8(128)))
+    assert np.array_equal(mask_of(np.dstack([stripes, MASK]), photo), MASK / 255)
+    assert np.array_equal(files.read_matte(np.dstack([stripes, MASK])), MASK / 255)
+
+
+@pytest.mark.parametrize("number", [1, 15])
+def test_a_label_map_has_its_subject_in_the_class_and_its_border_unknown(number):
+    core = ndimage.binary_erosion(MASK, iterations=3)
+    expected = np.where(core, 255, np.minimum(MASK, 128))
+    numbers = np.where(core, number, MASK)
+    for source in (numbers, encoded(numbers.astype(np.uint8))):
+        assert np.array_equal(to_bytes(mask_of(source)), expected)
+        assert np.array_equal(labels(trimap=source), expected)
+        assert np.array_equal(to_bytes(files.read_matte(source)), expected)
+    palette = Image.fromarray(numbers.astype(np.uint8))
+    palette.putpalette([0, 0, 0, *[128, 0, 0] * 254, 224, 224, 192])
+    assert np.array_equal(to_bytes(mask_of(encoded(palette))), expected)
+    numbers[:48][core[:48]] += 1
+    with pytest.raises(InputError, match="several classes"):
+        mask_of(numbers)
+
+
+@pytest.mark.parametrize("colours", [RGB, RGB[..., 1]], ids=["colour", "grey"])
+def test_a_cutout_given_as_a_trimap_is_pointed_to_mask(colours):
+    with pytest.raises(InputError, match=r"cut-out.*--mask"):
+        labels(trimap=np.dstack([colours, MASK]))
+
+
+def off_centre(picture, width=128):
+    return np.roll(picture, (-9, width // 2 - 44), axis=(0, 1))[:, :width]
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+@pytest.mark.parametrize("width", [128, 96])
+def test_the_photo_tells_which_way_up_an_untagged_mask_or_trimap_goes(orientation, width):
+    photo = files.read_photo(tagged(off_centre(RGB, width), orientation))
+    mask, trimap = off_centre(MASK, width), off_centre(TRIMAP, width)
+    for made in (lambda upright: upright, lambda upright: stored(upright, orientation)):
+        assert np.array_equal(mask_of(made(mask), photo), mask / 255)
+        assert np.array_equal(labels(photo, trimap=made(trimap)), trimap)
+
+
+@pytest.mark.parametrize("padding", [(0, 0), (0, 32), (16, 16)], ids=str)
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_a_networks_square_mask_may_be_stretched_or_padded(padding, orientation):
+    photo, mask = files.read_photo(tagged(off_centre(RGB), orientation)), off_centre(MASK)
+    square = np.array(Image.fromarray(np.pad(mask, (padding, (0, 0)))).resize((256, 256)))
+    for source in (square, stored(square, orientation)):
+        assert np.mean((mask_of(source[None, None] / 255, photo) > 0.5) != (mask > 0)) < 0.005

@@ -100,19 +100,19 @@ def test_heic_is_upright_with_its_profile():
 def test_exr_is_linear_and_premultiplied(dtype):
     pixels = np.array([[[0.2158605, 4, 0, 1], [0.1079303, 0.5, 0, 0.5]]], dtype)
     photo = files.read_photo(exr(RGBA=pixels))
-    assert to_bytes(photo.rgb).tolist() == [[[128, 255, 0]] * 2]
+    assert to_bytes(photo.exposed(photo.rgb)).tolist() == [[[128, 255, 0]] * 2]
     assert photo.opacity.tolist() == [[1, 0.5]]
     assert photo.unclipped[0, 0, 1] == 4
 
 
 @pytest.mark.parametrize(("kind", "module"), [("HEIC", "pillow_heif"), ("EXR", "OpenEXR")])
-def test_a_missing_extra_is_named(kind, module, monkeypatch, tmp_path):
+def test_a_missing_extra_is_named(kind, module, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     advice = rf"automatte\[{kind.lower()}\]"
     with pytest.raises(InputError, match=advice):
         files.read_photo(EVERY_FORMAT[kind])
     with pytest.raises(InputError, match=advice):
-        files.check_output(tmp_path / f"out.{kind}", transparent=True)
+        files.OutputOptions().format_for(f".{kind}")
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
@@ -158,16 +158,21 @@ def test_cmyk_without_a_profile(kind):
 def test_cmyk_with_a_profile_becomes_srgb():
     profile = bytes(pyvips.Image.profile_load("cmyk"))
     image = Image.fromarray(RGB).convert("CMYK")
+    image.putpixel((0, 0), (255, 255, 255, 255))
     expected = ImageCms.profileToProfile(
         image,
         io.BytesIO(profile),
         ImageCms.createProfile("sRGB"),
         ImageCms.Intent.RELATIVE_COLORIMETRIC,
         "RGB",
+        flags=ImageCms.Flags.BLACKPOINTCOMPENSATION,
     )
-    photo = files.read_photo(encoded(image, "TIFF", icc_profile=profile))
-    assert photo.profile is None
-    assert np.abs(photo.rgb * 255 - np.array(expected)).mean() < 2
+    deep = pyvips.Image.new_from_array(np.array(image) * np.uint16(257), interpretation="cmyk")
+    for data in (encoded(image, "TIFF", icc_profile=profile), deep.tiffsave_buffer(profile="cmyk")):
+        photo = files.read_photo(data)
+        assert photo.profile is None
+        assert np.abs(photo.rgb * 255 - np.array(expected)).mean() < 2
+        assert photo.rgb[0, 0].min() == 0
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -213,12 +218,17 @@ def test_float_arrays_have_the_depth_that_their_values_need():
     ("source", "cause"),
     [
         (np.zeros(5), "shape"),
-        (np.zeros((3, 40, 50)), r"shape is \(3, 40, 50\)"),
+        (np.zeros((2, 40, 50)), r"shape is \(2, 40, 50\).*pick one"),
+        (np.zeros((8, 3, 40, 50)), "several images"),
         (np.zeros((0, 5, 3)), "no pixels"),
-        (np.zeros((4, 5), np.int64), "int64"),
+        (np.full((4, 5), 300), "uint16"),
+        (np.zeros((4, 5), complex), "complex"),
+        (np.linspace(-9, 12, 20).reshape(4, 5), "sigmoid"),
+        (np.linspace(-1, 1, 20).reshape(4, 5), "normalised"),
+        (io.StringIO("text"), "reading bytes"),
         (np.full((4, 5), np.nan), "NaN"),
         (np.full((4, 5), np.inf), "infinity"),
-        (np.full((4, 5), 200.0), "dividing by 255"),
+        (np.full((4, 5), 200.5), "dividing by 255"),
         (np.broadcast_to(np.uint8(0), (20_000, 20_000)), "200 megapixels"),
         ([[1, 2]], "list"),
         (None, "NoneType"),

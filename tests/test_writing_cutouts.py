@@ -16,6 +16,7 @@ from PIL import Image, ImageCms
 from PIL.ExifTags import GPS, IFD, Base
 
 from automatte import InputError, files
+from automatte.files import OutputOptions
 
 SCENE = scenes.furry(48, 64)
 RGB, ALPHA = to_bytes(SCENE.image), SCENE.alpha
@@ -26,7 +27,11 @@ TRANSPARENT = [".png", ".tif", ".webp", ".avif", ".heic", ".exr"]
 
 
 def cutout(suffix=".png", photo=PHOTO, alpha=ALPHA, **options):
-    return files.encode_cutout(photo, alpha, SCENE.foreground, suffix, **options)
+    return files.encode_cutout(photo, alpha, SCENE.foreground, suffix, OutputOptions(**options))
+
+
+def matte(photo, alpha, suffix, **options):
+    return files.encode_matte(photo, alpha, suffix, OutputOptions(**options))
 
 
 def pixels(data):
@@ -79,7 +84,7 @@ def test_sixteen_bits_are_kept(suffix):
     written = deep_pixels(cutout(suffix, photo))
     assert np.array_equal(written[ALPHA == 1, :3], deep[ALPHA == 1])
     assert np.array_equal(written[..., 3], np.rint(ALPHA * 65535))
-    assert np.array_equal(pixels(files.encode_matte(photo, ALPHA, suffix)), written[..., 3])
+    assert np.array_equal(pixels(matte(photo, ALPHA, suffix)), written[..., 3])
     assert np.abs(pixels(cutout(".webp", photo))[..., :3] - deep / 257)[ALPHA == 1].max() < 0.51
 
 
@@ -101,7 +106,7 @@ def test_light_beyond_white_survives_to_float_output(source, target):
     assert np.array_equal(written[ALPHA == 1, :3], light[ALPHA == 1])
     assert np.array_equal(written[..., 3], ALPHA)
     assert not written[ALPHA == 0].any()
-    assert np.array_equal(files.read_matte(files.encode_matte(photo, ALPHA, target)), ALPHA)
+    assert np.array_equal(files.read_matte(matte(photo, ALPHA, target)), ALPHA)
     assert deep_pixels(cutout(".png", photo))[ALPHA == 1, 0].min() == 65535
 
 
@@ -118,8 +123,8 @@ def test_composites_and_mattes_in_every_format(suffix, source):
     compared = (ALPHA % 1 == 0) | (suffix != ".exr")
     assert written.opacity is None
     assert np.abs(written.rgb * 255 - expected)[compared].mean() < tolerance
-    matte = files.read_matte(files.encode_matte(photo, ALPHA, suffix))
-    assert np.abs(matte - ALPHA).mean() * 255 < tolerance
+    read = files.read_matte(matte(photo, ALPHA, suffix))
+    assert np.abs(read - ALPHA).mean() * 255 < tolerance
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".webp", ".avif", ".jpg"])
@@ -182,9 +187,7 @@ def test_crop_leaves_an_even_margin_even_past_the_photos_edge(margin):
     alpha[10:30, 2:32] = 1
     expected = np.pad(np.dstack([RGB, to_bytes(alpha)])[10:30, 2:32], [[margin] * 2] * 2 + [[0, 0]])
     assert np.array_equal(pixels(cutout(alpha=alpha, crop=margin)), expected)
-    assert np.array_equal(
-        pixels(files.encode_matte(PHOTO, alpha, ".png", crop=margin)), expected[..., 3]
-    )
+    assert np.array_equal(pixels(matte(PHOTO, alpha, ".png", crop=margin)), expected[..., 3])
 
 
 def test_a_shop_picture_is_on_pure_white():
@@ -203,6 +206,7 @@ def test_a_shop_picture_is_on_pure_white():
         ({"crop": 0, "alpha": np.zeros_like(ALPHA)}, "no subject"),
         ({"suffix": ".jpg"}, "--background white"),
         ({"suffix": ".gif"}, "transparency"),
+        ({"suffix": ""}, "no extension"),
         ({"suffix": ".xyz"}, r"\.png"),
         ({"suffix": ".tif", "keep_metadata": True}, "Camera data"),
     ],
@@ -215,7 +219,7 @@ def test_impossible_output_is_refused(options, cause):
 def test_a_side_too_long_for_the_format_is_refused():
     strip = files.read_photo(np.zeros((1, 17_000), np.uint8))
     with pytest.raises(InputError, match="16383"):
-        files.encode_matte(strip, strip.rgb[..., 0], ".webp")
+        matte(strip, strip.rgb[..., 0], ".webp")
 
 
 def camera_file(kind):
@@ -274,7 +278,9 @@ def test_an_opaque_picture_of_any_size_and_type_comes_back(shape, dtype, suffix)
     white = np.iinfo(dtype).max if np.dtype(dtype).kind == "u" else 1
     array = (np.random.default_rng(shape).random(shape) * white).astype(dtype)
     photo = files.read_photo(array)
-    data = files.encode_cutout(photo, np.ones(shape[:2], np.float32), 0 * photo.rgb, suffix)
+    data = files.encode_cutout(
+        photo, np.ones(shape[:2], np.float32), 0 * photo.rgb, suffix, OutputOptions()
+    )
     assert np.abs(files.read_photo(data).rgb - array / white).max() < 1e-5
 
 
@@ -291,16 +297,13 @@ def test_a_bad_output_path_is_refused(tmp_path):
         ("other.png", False, "--force"),
         ("folder.png", True, "is a folder"),
         ("missing/out.png", True, "no folder"),
-        ("out", True, "no extension"),
-        ("out.jpg", True, "--background"),
         ("x" * 300 + ".png", True, "too long"),
     ]:
         with pytest.raises(InputError, match=cause):
-            files.check_output(tmp_path / name, transparent=True, inputs=[None, photo], force=force)
+            files.check_destination(tmp_path / name, inputs=[None, photo], force=force)
     (tmp_path / "empty.png").touch()
-    files.check_output(tmp_path / "empty.png", transparent=True)
-    files.check_output(other, transparent=True, inputs=[photo], force=True)
-    files.check_output(tmp_path / "NEW.JPG", transparent=False)
+    files.check_destination(tmp_path / "empty.png")
+    files.check_destination(other, inputs=[photo], force=True)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
@@ -327,6 +330,6 @@ def test_replacing_a_file_keeps_its_permissions_and_links(tmp_path):
 
 
 def test_a_dash_is_standard_output(capsysbinary):
-    files.check_output("-", transparent=True)
+    files.check_destination("-")
     files.write_atomically("-", b"\x89PNG")
     assert capsysbinary.readouterr().out == b"\x89PNG"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from automatte.result import Result as Result
     from automatte.session import cut as cut
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Exports load on first use, so that importing the package does not import Numba.
 _EXPORTS = {

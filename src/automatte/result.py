@@ -1,15 +1,20 @@
 """What a cut returns, and the one way to save it."""
 
-import os
-from dataclasses import dataclass, field, replace
+import io
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO
+
+import numpy as np
+from PIL import Image
 
 from automatte import files
 from automatte.arrays import Floats
+from automatte.errors import InputError
 from automatte.files import Background, Photo
-from automatte.files.sources import FilePath
+from automatte.files.options import Crop, Size
+from automatte.files.sources import FilePath, path_of
 from automatte.hints import Hints
 from automatte.judge.scores import check_criterion
 from automatte.numerics.resample import resize
@@ -18,22 +23,24 @@ from automatte.stages.estimate import Mode
 from automatte.stages.foreground import foreground
 from automatte.stages.trials import Trial, best_first
 
+_NOTEBOOK_SIDE = 800
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A matte, the colours under it, and how it was made. It is plain data, and pickles."""
 
-    alpha: Floats = field(repr=False)
+    alpha: Floats
     """(H, W), in 0..1."""
-    trials: list[Trial] = field(repr=False)
+    trials: list[Trial]
     """Every candidate tried, best first."""
-    photo: Photo = field(repr=False)
-    hints: Hints = field(repr=False)
+    photo: Photo
+    hints: Hints
     settings: Settings
     mode: Mode
     """The "default" fuses the trials, a "search" takes the best by `settings.criterion`, and a
     "single" has only one."""
-    _small_uncertainty: Floats = field(repr=False)
+    _small_uncertainty: Floats
 
     @cached_property
     def foreground(self) -> Floats:
@@ -55,48 +62,117 @@ class Result:
         check_criterion(criterion)
         return best_first(self.trials, criterion)[0]
 
-    def save(
+    def __repr__(self) -> str:
+        height, width = self.alpha.shape
+        made = f"{self.mode} of {len(self.trials)} trials"
+        if self.mode != "default":
+            made = f"{made}, won by" if self.mode == "search" else "by"
+            made += f" {self.trials[0].name}"
+        return (
+            f"<Result {width}x{height}, subject {self.alpha.mean(dtype=float):.0%}, "
+            f"doubt {self.doubt:.4f}, {made}>"
+        )
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        step = max(1, max(self.alpha.shape) // (2 * _NOTEBOOK_SIDE))
+        pixels = np.dstack([self.foreground[::step, ::step], self.alpha[::step, ::step]])
+        return files.encode_preview(pixels, ".png", like=self.photo, max_side=_NOTEBOOK_SIDE)
+
+    def to_image(
         self,
-        path: str | os.PathLike[str],
         *,
         background: Background | None = None,
-        crop: int | None = None,
+        crop: Crop | None = None,
+        size: Size | None = None,
+        shadow: bool = False,
+        despill: bool = False,
+        keep_metadata: bool = False,
+    ) -> Image.Image:
+        """What `save` would write, as an 8-bit Pillow image: RGBA, or RGB with a background."""
+        options = files.OutputOptions(
+            background=background,
+            crop=crop,
+            size=size,
+            shadow=shadow,
+            despill=despill,
+            keep_metadata=keep_metadata,
+        )
+        return files.cutout_image(self.photo, self.alpha, self.foreground, options)
+
+    def save(
+        self,
+        path: FilePath | IO[bytes],
+        *,
+        format: str | None = None,
+        background: Background | None = None,
+        crop: Crop | None = None,
+        size: Size | None = None,
+        quality: int | None = None,
+        shadow: bool = False,
+        despill: bool = False,
         force: bool = False,
         keep_metadata: bool = False,
     ) -> None:
         """Write the cut-out, or its composite on a `background` colour or picture.
 
-        `crop` trims to the subject with that margin in pixels. An existing file is replaced only
-        with `force`, and an input never.
+        `path` may be a file object, and `format`, such as "png", stands for an extension. `crop`
+        trims to the subject with a margin in pixels, or such as "10%" of the output. `size` centres
+        it on a canvas of that width and height. An existing file is replaced only with `force`,
+        and an input never.
         """
-        options = {"background": background, "crop": crop, "keep_metadata": keep_metadata}
-        self._save("cutout", path, force, **options)
+        settings = Settings(
+            background=background,
+            crop=crop,
+            size=size,
+            quality=quality,
+            shadow=shadow,
+            despill=despill,
+            keep_metadata=keep_metadata,
+        )
+        self._save("cutout", path, format, force, settings)
 
     def save_alpha(
-        self, path: str | os.PathLike[str], *, crop: int | None = None, force: bool = False
+        self,
+        path: FilePath | IO[bytes],
+        *,
+        format: str | None = None,
+        crop: Crop | None = None,
+        size: Size | None = None,
+        force: bool = False,
     ) -> None:
         """Write the matte alone, as a grey image."""
-        self._save("alpha", path, force, crop=crop)
+        self._save("alpha", path, format, force, Settings(crop=crop, size=size))
 
     def encode(self, kind: str, suffix: str, settings: Settings) -> bytes:
         """The file of the "cutout" or the "alpha", with the output options of `settings`."""
-        suffix = suffix or ".png"
+        options = settings.output()
         if kind == "alpha":
-            return files.encode_matte(self.photo, self.alpha, suffix, crop=settings.crop)
-        return files.encode_cutout(
-            self.photo,
-            self.alpha,
-            self.foreground,
-            suffix,
-            background=settings.background,
-            crop=settings.crop,
-            keep_metadata=settings.keep_metadata,
-        )
+            return files.encode_matte(self.photo, self.alpha, suffix, options)
+        return files.encode_cutout(self.photo, self.alpha, self.foreground, suffix, options)
 
-    def _save(self, kind: str, path: FilePath, force: bool, **options: Any) -> None:
-        settings, inputs = Settings(**options), [self.photo.path, *self.hints.sources]
+    def _save(
+        self,
+        kind: str,
+        target: FilePath | IO[bytes],
+        format: str | None,
+        force: bool,
+        settings: Settings,
+    ) -> None:
+        suffix = None if format is None else "." + str(format).removeprefix(".")
+        if hasattr(target, "write"):
+            if isinstance(target, io.TextIOBase):
+                raise InputError('The file object is open for text. Open it with "wb".')
+            suffix = suffix or (path_of(target) or Path()).suffix
+            if not suffix:
+                raise InputError('Saving to a file object needs a format, such as format="png".')
+            target.write(self.encode(kind, suffix, settings))
+            return
+        inputs = [self.photo.path, *self.hints.sources]
         if settings.background is not None:
             backdrop = files.read_background(settings.background)
             settings, inputs = replace(settings, background=backdrop), [*inputs, backdrop.path]
-        settings.check_output(kind, path, inputs, force)
-        files.write_atomically(path, self.encode(kind, Path(path).suffix, settings))
+        files.check_destination(target, inputs=inputs, force=force)
+        data = self.encode(kind, suffix or files.suffix_of(target), settings)
+        files.remove_leftovers_beside(target)
+        files.write_atomically(target, data, replace=force)

@@ -1,6 +1,5 @@
 """The options of a cut that do not name one photo's files, for every way in."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,8 +8,8 @@ from automatte.errors import InputError
 from automatte.methods import METHODS, method_named
 
 if TYPE_CHECKING:
-    from automatte.files import Background
-    from automatte.files.sources import FilePath
+    from automatte.files import Background, OutputOptions
+    from automatte.files.options import Crop, Size
     from automatte.hints import StrokeColours
     from automatte.methods.base import Method
 
@@ -28,7 +27,11 @@ class Settings:
     model: str | None = None
     stroke_colours: "StrokeColours | None" = None
     background: "Background | None" = None
-    crop: int | None = None
+    crop: "Crop | None" = None
+    size: "Size | None" = None
+    quality: int | None = None
+    shadow: bool = False
+    despill: bool = False
     keep_metadata: bool = False
 
     def __post_init__(self) -> None:
@@ -63,6 +66,7 @@ class Settings:
         from automatte.hints.palette import read_palettes
 
         self.candidates()
+        self.output()
         read_palettes(self.stroke_colours)
         self.pretrained_model()
         background, model = self.background, self.model
@@ -72,19 +76,12 @@ class Settings:
             model = str(Path(model).absolute())
         return replace(self, background=background, model=model)
 
-    def check_output(
-        self, kind: str, path: "FilePath", inputs: "Iterable[FilePath | None]", force: bool
-    ) -> None:
-        """Refuse a path that the "cutout" or the "alpha" could not be written to."""
-        from automatte.files import check_output
+    def output(self) -> "OutputOptions":
+        """The options that finish the picture, checked."""
+        from automatte.files import OutputOptions
 
-        check_output(
-            path,
-            transparent=kind == "cutout" and self.background is None,
-            keep_metadata=kind == "cutout" and self.keep_metadata,
-            inputs=inputs,
-            force=force,
-        )
+        names = (field.name for field in fields(OutputOptions))
+        return OutputOptions(**{name: getattr(self, name) for name in names})
 
     def chosen(self) -> dict[str, Any]:
         """The fields that are not at their defaults."""

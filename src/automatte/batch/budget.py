@@ -1,17 +1,16 @@
 """How much memory a photo needs, and how many may be cut at once."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 
+from automatte.numerics.cgroups import memory_left
 from automatte.settings import Settings
 
 _PROCESS_BYTES = 350e6
 _MODEL_BYTES = 900e6
 _BYTES_PER_PIXEL = 90
 _SHARE_OF_FREE_MEMORY = 0.8
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def memory_needed(pixels: int, settings: Settings) -> float:
@@ -22,8 +21,9 @@ def memory_needed(pixels: int, settings: Settings) -> float:
 
 def default_memory() -> float:
     """Most of the free memory, in bytes. In a container, psutil sees the whole machine's."""
-    limits = [path.read_text().strip() for path in map(Path, _CONTAINER_LIMITS) if path.exists()]
-    free: int = min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
+    free: int = psutil.virtual_memory().available
+    if (left := memory_left()) is not None:
+        free = min(free, left)
     return _SHARE_OF_FREE_MEMORY * free
 
 

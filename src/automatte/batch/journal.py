@@ -6,18 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from automatte.batch.item import STATE_FOLDER, state_file
-from automatte.batch.plan import RESULTS, SHEET
+from automatte.batch.plan import RESULTS, SHEET, Plan
+from automatte.batch.receipt import is_older, relative_path, state_file
 from automatte.files import write_atomically
 from automatte.report.pages import render_page
 from automatte.report.records import Record, to_json
 
 
 def _link(target: str, folder: Path) -> str:
-    return quote(os.fsencode(Path(os.path.relpath(target, folder)).as_posix()))
+    path = relative_path(Path(target), folder)
+    return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
 
 
-def _contact_sheet(records: list[Record], folder: Path) -> bytes:
+def _write_sheet(records: list[Record], total: int, folder: Path) -> None:
+    records = sorted(records, key=lambda record: record["name"])
     cards = [
         {
             **record,
@@ -27,18 +29,23 @@ def _contact_sheet(records: list[Record], folder: Path) -> bytes:
         for record in records
         if record["status"] != "failed"
     ]
-    return render_page(
+    page = render_page(
         "contact-sheet.html",
         cards=sorted(cards, key=lambda card: -card["doubt"]),
         failures=[record for record in records if record["status"] == "failed"],
+        older=sum(is_older(card["release"]) for card in cards),
+        waiting=total - len(records),
     )
+    write_atomically(folder / SHEET, page, follow_link=False)
 
 
 @contextmanager
-def journal(folder: Path) -> Iterator[Callable[[Record], None]]:
+def journal(folder: Path, plan: Plan) -> Iterator[Callable[[Record], None]]:
     """Give a function that adds a photo's line at once. The sheet follows, even after Ctrl-C."""
-    (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / RESULTS, b"")
+    total = len(plan.settled) + len(plan.todo)
+    # After a kill, an earlier run's sheet must not pass for this one's.
+    _write_sheet(plan.settled, total, folder)
+    write_atomically(folder / RESULTS, b"", follow_link=False)
     records = []
     with (folder / RESULTS).open("a", buffering=1, encoding="ascii") as lines:
 
@@ -49,5 +56,4 @@ def journal(folder: Path) -> Iterator[Callable[[Record], None]]:
         try:
             yield add
         finally:
-            records.sort(key=lambda record: record["name"])
-            write_atomically(folder / SHEET, _contact_sheet(records, folder))
+            _write_sheet(records, total, folder)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from automatte.batch.budget import memory_needed
-from automatte.batch.item import STATE_FOLDER, Item, failure
+from automatte.batch.item import Item, failure
 from automatte.batch.pairing import pair
+from automatte.batch.receipt import STATE_FOLDER, is_older
 from automatte.batch.task import Task
 from automatte.errors import InputError
 from automatte.files import image_size
-from automatte.files.formats import output_format
 from automatte.report.records import Record
 from automatte.settings import Settings
 
@@ -28,6 +28,9 @@ class Plan:
     """The records of photos that are up to date, or cannot be cut."""
     unused: list[Path] = field(default_factory=list)
     """Hints that have no photo."""
+    unchanged: list[Item] = field(default_factory=list)
+    folders: set[Path] = field(default_factory=set)
+    """Every folder that gets an output."""
 
 
 def _check_folders(inputs: list[Path], outputs: list[Path]) -> None:
@@ -42,11 +45,10 @@ def _check_folders(inputs: list[Path], outputs: list[Path]) -> None:
             raise InputError(
                 f"The folder {nearest} is not writable. Choose another for the outputs."
             )
-    folder, uses = Counter(folder.resolve() for folder in inputs + outputs).most_common(1)[0]
+    named = [*{each.resolve() for each in inputs}, *(each.resolve() for each in outputs)]
+    folder, uses = Counter(named).most_common(1)[0]
     if uses > 1:
-        raise InputError(
-            f"{folder} is named twice. Photos, hints and outputs each need a folder of their own."
-        )
+        raise InputError(f"{folder} is named twice. Outputs each need a folder of their own.")
 
 
 def make_plan(
@@ -56,15 +58,18 @@ def make_plan(
     suffix: str,
     settings: Settings,
     force: bool,
+    redo_older: bool = False,
 ) -> Plan:
     """Decide what to do with each photo. `hints` and `outputs` give a folder for each kind."""
     _check_folders([photos, *hints.values()], [*outputs.values()])
-    output_format(suffix, transparent=not settings.background, keep_metadata=settings.keep_metadata)
+    settings.output().format_for(suffix)
     folder = outputs["cutout"]
     if not force and not (folder / STATE_FOLDER).is_dir():
         for path in (folder / RESULTS, folder / SHEET):
-            if path.exists():
+            if os.path.lexists(path):
                 raise InputError(f"{path} exists. Move it, or give --force to replace it.")
+    if (folder / STATE_FOLDER).is_symlink():
+        raise InputError(f"{folder / STATE_FOLDER} is a link, and must be the batch's own folder.")
     pairing = pair(photos, hints, outputs.values())
 
     suffixes = {"cutout": suffix, "alpha": ".png", "report": ".html"}
@@ -80,7 +85,7 @@ def make_plan(
     written = [path for task in tasks.values() for path in task.outputs.values()]
     uses = Counter(path.resolve() for path in (*pairing.inputs, *written, folder / SHEET))
 
-    plan = Plan(unused=pairing.unused)
+    plan = Plan(unused=pairing.unused, folders={path.parent for path in written})
     plan.settled = [failure(name.as_posix(), why) for name, why in pairing.problems.items()]
     for name, task in tasks.items():
         item = Item(name.as_posix(), task, folder, force)
@@ -88,8 +93,10 @@ def make_plan(
             for path in task.outputs.values():
                 if uses[path.resolve()] > 1:
                     raise InputError(f"{path} is also an input or another output. Move the folder.")
-            if record := item.earlier_record():
+            record = item.earlier_record()
+            if record and not (redo_older and is_older(record["release"])):
                 plan.settled.append(record)
+                plan.unchanged.append(item)
             else:
                 height, width = image_size(task.image)
                 plan.todo.append((item, memory_needed(height * width, settings)))

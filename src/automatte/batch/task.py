@@ -1,7 +1,7 @@
 """One photo's files, for `automatte cut` and batches: check, cut, encode, and only then write."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,12 +45,12 @@ class Task:
             raise InputError("Two of -o, --alpha and --report name the same file. Change one.")
         inputs = self.inputs().values()
         for kind, path in self.outputs.items():
-            if kind == "report":
-                if path != STREAM and path.suffix.lower() not in (".html", ".htm"):
-                    raise InputError(f"--report {path} is to be a web page. End it with .html.")
-                files.check_destination(path, inputs=inputs, force=force)
-            else:
-                self.settings.check_output(kind, path, inputs, force)
+            is_page = path == STREAM or path.suffix.lower() in (".html", ".htm")
+            if kind == "report" and not is_page:
+                raise InputError(f"--report {path} is to be a web page. End it with .html.")
+            files.check_destination(path, inputs=inputs, force=force)
+            if kind != "report":
+                self.settings.output().format_for(files.suffix_of(path), matte=kind == "alpha")
 
     def cut(
         self, progress: Callable[[str, float], None] | None = None
@@ -65,7 +65,7 @@ class Task:
 
     def _encode(self, kind: str, result: "Result") -> bytes:
         if kind != "report":
-            return result.encode(kind, self.outputs[kind].suffix, self.settings)
+            return result.encode(kind, files.suffix_of(self.outputs[kind]), self.settings)
         from automatte.report.single import render_report
 
         return render_report(result, self.image.name, self._command(result))
@@ -88,13 +88,20 @@ class Task:
                 words += [option, _argument(again)]
         return words
 
-    def write(self, contents: Mapping[str, bytes]) -> None:
-        """Write the outputs. If one fails, the new files before it are taken back."""
+    def write(
+        self, contents: Mapping[str, bytes], replaceable: Collection[str], follow_links: bool = True
+    ) -> None:
+        """Write the outputs, over files only for the `replaceable` kinds.
+
+        If one fails, the new files before it are taken back.
+        """
         created = []
         try:
             for kind, path in self.outputs.items():
                 existed = path == STREAM or path.exists()
-                files.write_atomically(path, contents[kind])
+                files.write_atomically(
+                    path, contents[kind], replace=kind in replaceable, follow_link=follow_links
+                )
                 if not existed:
                     created.append(path)
         except BaseException:

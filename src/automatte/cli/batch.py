@@ -59,14 +59,17 @@ def _start(
 
 def _follow(plan: "Plan", records: Iterator[Record], folder: Path, as_json: bool) -> Counter[str]:
     """Record and show each photo's outcome, and count them."""
+    from automatte.batch.claim import claim
     from automatte.batch.journal import journal
+    from automatte.batch.receipt import is_older
 
     counts: Counter[str] = Counter()
-    with journal(folder) as add, progress_bar() as show:
+    with claim(folder, plan), journal(folder, plan) as add, progress_bar() as show:
 
         def note(record: Record) -> None:
             add(record)
             counts[record["status"]] += 1
+            counts["older"] += record["status"] == "unchanged" and is_older(record["release"])
             if as_json:
                 click.echo(to_json(record), file=sys.stdout)
             if record["error"]:
@@ -106,6 +109,7 @@ def _follow(plan: "Plan", records: Iterator[Record], folder: Path, as_json: bool
 @_folder("--alpha", help="Also write the mattes, here.")
 @_folder("--report", help="Also write a page for each photo, here.")
 @options.force
+@click.option("--redo-older", is_flag=True, help="Cut again what an older release cut.")
 @options.settings
 @click.option(
     "--jobs",
@@ -132,6 +136,7 @@ def batch(
     alpha: Path | None,
     report: Path | None,
     force: bool,
+    redo_older: bool,
     jobs: int | None,
     memory: float | None,
     threads: int | None,
@@ -141,8 +146,8 @@ def batch(
 ) -> None:
     """Cut every photo in a folder.
 
-    Photos and hints are paired by relative path and stem. Run it again to resume, or to redo the
-    photos whose files or options have changed.
+    Photos and hints are paired by relative path and name, such as a.jpg with a.png or a_mask.png.
+    Run it again to resume, or to redo the photos whose files or options have changed.
     """
     settings = Settings(**chosen)
     hints = options.given(strokes=strokes, trimap=trimaps, mask=masks)
@@ -162,10 +167,16 @@ def batch(
         f".{file_format}",
         settings.checked(),
         force,
+        redo_older,
     )
     with ExitStack() as stack:
         records = _start(stack, plan, scheduler, jobs, memory, threads)
         counts = _follow(plan, records, output, as_json)
+    if counts["older"]:
+        say(
+            f"{counts['older']} of the unchanged cut-outs came from an older release, whose mattes "
+            "differ. Give --redo-older to cut them again."
+        )
     say(
         f"{counts['done']} cut, {counts['unchanged']} up to date, {counts['failed']} failed. "
         f"See {output / SHEET}"

@@ -18,7 +18,7 @@ def compile_ahead() -> None:
 
     Use it when building a container image. NUMBA_CACHE_DIR says where the code is kept.
     """
-    from automatte.numerics.kernel import kernel
+    from automatte.numerics.kernel import cache_failures, kernel
     from automatte.session import compile_kernels
 
     probe: Any = kernel(_nothing)
@@ -28,4 +28,6 @@ def compile_ahead() -> None:
         )
     say("Compiling whatever is not compiled yet. This may take a minute or two.")
     interruptible(compile_kernels)
+    if cache_failures:
+        raise click.ClickException(f"Compiled code could not be kept: {cache_failures[0]}")
     say("Everything is compiled.")

@@ -70,7 +70,8 @@ def cut(
             "Say what to keep with --strokes, --trimap or --mask, "
             "or paint strokes with `automatte edit`."
         )
-    if output is None and (alpha is None or settings.background is not None):
+    wants_cutout = settings.background is not None or settings.despill or settings.quality
+    if output is None and (alpha is None or wants_cutout):
         output = STREAM if image == STREAM else image.parent / f"{image.stem}-cutout.png"
     outputs = options.given(cutout=output, alpha=alpha, report=report)
     options.check_standard_input(image, *hints.values())
@@ -78,12 +79,15 @@ def cut(
 
     load_library(threads)
     from automatte.batch.task import Task, failed_trials, summary
+    from automatte.files import remove_leftovers_beside
 
     task = Task(image, hints, outputs, settings.checked())
     task.check(force)
     with matting_progress() as progress:
         result, contents = interruptible(lambda: task.cut(progress))
-    task.write(contents)
+    for path in outputs.values():
+        remove_leftovers_beside(path)
+    task.write(contents, replaceable=outputs if force else ())
 
     if warning := failed_trials(result):
         say(f"Warning: {warning}")

@@ -1,8 +1,10 @@
 """How a command ends when something goes wrong: one message and an exit status."""
 
+import glob
 import os
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -21,8 +23,22 @@ class _AbandonedError(BaseException):
     """Ctrl-C came while another thread was at work."""
 
 
+def _expanded(argument: str) -> list[str]:
+    """What a Unix shell would have made of an argument. Brackets are part of many file names."""
+    argument = os.path.expanduser(argument)  # noqa: PTH111
+    if "*" not in argument and "?" not in argument:
+        return [argument]
+    return sorted(glob.glob(argument.replace("[", "[[]"))) or [argument]  # noqa: PTH207
+
+
 class ReportingGroup(click.Group):
     """Turns the failures that are not bugs into messages."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        # Left to itself on Windows, Click takes photo[1].jpg to mean photo1.jpg.
+        if args is None and sys.platform == "win32":
+            args = [word for argument in sys.argv[1:] for word in _expanded(argument)]
+        return super().main(args, *more, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

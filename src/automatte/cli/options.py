@@ -45,6 +45,13 @@ def _parse_pins(
     return tuple(sorted(values.items()))
 
 
+def _parse_crop(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> int | str | None:
+    # Batches store a margin in pixels as a number. The library checks any other.
+    return int(text) if text and text.isdecimal() else text
+
+
 def given(**paths: Path | None) -> dict[str, Path]:
     """The paths that the user gave, by kind."""
     return {kind: path for kind, path in paths.items() if path is not None}
@@ -91,11 +98,20 @@ settings = _together(
     click.option("--background", metavar="COLOUR|IMAGE", help="Put the subject on this."),
     click.option(
         "--crop",
-        type=click.IntRange(min=0),
+        callback=_parse_crop,
         is_flag=False,
-        flag_value=DEFAULT_MARGIN,
-        metavar="[MARGIN]",
-        help=f"Crop to the subject, with a margin in pixels ({DEFAULT_MARGIN} if none is given).",
+        flag_value=str(DEFAULT_MARGIN),
+        metavar="[PIXELS|N%]",
+        help="Crop to the subject, with a margin in pixels or as a share of the output "
+        f"({DEFAULT_MARGIN} if none is given).",
+    ),
+    click.option("--size", metavar="WxH", help="Scale and centre the subject on this canvas."),
+    click.option(
+        "--quality", type=click.IntRange(1, 100), metavar="N", help="For JPEG, WebP, AVIF and HEIC."
+    ),
+    click.option("--shadow", is_flag=True, help="Add a soft contact shadow on the background."),
+    click.option(
+        "--despill", is_flag=True, help="Take the backdrop's colour off the subject's rim."
     ),
     click.option("--keep-metadata", is_flag=True, help="Keep the camera and location data."),
     stroke_colours,

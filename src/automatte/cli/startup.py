@@ -6,7 +6,8 @@ import os
 import sys
 from importlib import import_module
 
-from automatte.numerics.threads import set_threads
+from automatte.numerics.cgroups import cpu_quota
+from automatte.numerics.threads import set_threads, thread_count
 
 
 def limit_native_threads(count: int) -> None:
@@ -20,6 +21,8 @@ def load_library(threads: int | None) -> None:
     if threads is not None:
         limit_native_threads(threads)
         set_threads(threads)
+    elif cpu_quota() and "OMP_NUM_THREADS" not in os.environ:
+        limit_native_threads(thread_count())
     if "automatte.session" in sys.modules:
         return
     # Searching Numba's long-lived objects for garbage, now and at exit, is a third of a short run.

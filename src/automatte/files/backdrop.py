@@ -5,7 +5,6 @@ import os
 import numpy as np
 
 from automatte.arrays import Floats
-from automatte.composite import over
 from automatte.errors import InputError
 from automatte.files.colour import Colour, convert, read_colour
 from automatte.files.photo import ImageSource, Photo, read_photo
@@ -32,9 +31,16 @@ def read_background(background: Background) -> Photo:
     return read_photo(background, "background")
 
 
+def over(foreground: Floats, alpha: Floats, backdrop: Floats) -> Floats:
+    """Lay straight colours over a backdrop. Where alpha is 0 or 1, the colour is exact."""
+    weight = alpha[..., None]
+    blend: Floats = weight * foreground + (1 - weight) * backdrop
+    return blend
+
+
 def fit_backdrop(backdrop: Photo, shape: tuple[int, int], profile: bytes | None) -> Floats:
     """Scale the backdrop to cover `shape`, centred, in the colours of `profile`."""
-    rgb = backdrop.rgb
+    rgb = backdrop.exposed(backdrop.rgb)
     if backdrop.opacity is not None:
         rgb = over(rgb, backdrop.opacity, np.ones(3, np.float32))
     converted = rgb

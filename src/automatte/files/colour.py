@@ -55,12 +55,14 @@ def convert(pixels: Samples, source: bytes | None, target: bytes | None = None) 
     space = profile_space(source)
     colours = quantise(pixels[..., :1] if space == b"GRAY" else pixels, depth)
     image = to_vips(colours, source or _srgb_profile(), cmyk=space == b"CMYK")
+    # The darkest ink on paper is a dark grey, which stands for black.
+    reading = {"embedded": True, "black_point_compensation": space == b"CMYK"}
     try:
         if target is None and depth == 8:
-            return from_vips(image.icc_transform("srgb", embedded=True))
+            return from_vips(image.icc_transform("srgb", **reading))
         # icc_transform takes its target only as a file, and is coarse near the gamut's edge at
         # 16 bits. Going by way of XYZ is slower, and has neither fault.
-        absolute = image.icc_import(embedded=True, pcs="xyz").copy()
+        absolute = image.icc_import(pcs="xyz", **reading).copy()
         absolute.set_type(pyvips.GValue.blob_type, "icc-profile-data", target or _srgb_profile())
         return from_vips(absolute.icc_export(pcs="xyz", depth=depth))
     except pyvips.Error as error:

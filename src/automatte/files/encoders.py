@@ -1,4 +1,4 @@
-"""One encoder for each codec. Every format but JPEG and GIF is written without loss."""
+"""One encoder for each codec. Unless given a quality, all but JPEG and GIF are lossless."""
 
 import io
 from dataclasses import dataclass
@@ -8,9 +8,7 @@ import numpy as np
 import pyvips
 from PIL import Image
 
-from automatte.errors import InputError
 from automatte.files import formats
-from automatte.files.raster import size_text
 from automatte.files.samples import Samples
 from automatte.files.vips import MM_PER_INCH, VipsImage, to_vips
 
@@ -24,6 +22,10 @@ _VIPS_OPTIONS: dict[formats.Format, dict[str, Any]] = {
     formats.AVIF: {"lossless": True, "effort": 0},
     formats.GIF: {},
 }
+_LOSSY_OPTIONS: dict[formats.Format, dict[str, Any]] = {
+    formats.WEBP: {"smart_subsample": True},
+    formats.AVIF: {"subsample_mode": "off", "effort": 2},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +36,14 @@ class Output:
     profile: bytes | None = None
     dpi: tuple[float, float] | None = None
     exif: bytes | None = None
+    quality: int | None = None
+    primaries: tuple[float, ...] | None = None
+    """EXR's counterpart of a profile."""
 
 
 def encode(output: Output, kind: formats.Format) -> bytes:
     """Write a picture whose depth, channels and profile the format can hold."""
-    if max(output.pixels.shape[:2]) > kind.longest_side:
-        raise InputError(
-            f"The picture is {size_text(output.pixels.shape[:2])}, and {kind.name} holds at most "
-            f"{kind.longest_side} pixels on a side. Save as .png or .tif."
-        )
+    kind.check_shape(output.pixels.shape)
     if kind in _VIPS_OPTIONS:
         return _encode_with_vips(output, kind)
     stream = io.BytesIO()
@@ -59,7 +60,10 @@ def _encode_with_vips(output: Output, kind: formats.Format) -> bytes:
     # WebP and AVIF have no place for the resolution but an EXIF block, which libvips makes.
     needs_exif = output.exif or (output.dpi and kind in (formats.WEBP, formats.AVIF))
     keep = pyvips.ForeignKeep.ICC | (pyvips.ForeignKeep.EXIF if needs_exif else 0)
-    return bytes(image.write_to_buffer(kind.suffixes[0], keep=keep, **_VIPS_OPTIONS[kind]))
+    options = _VIPS_OPTIONS[kind]
+    if output.quality:
+        options = {"Q": int(output.quality), **_LOSSY_OPTIONS[kind]}
+    return bytes(image.write_to_buffer(kind.suffixes[0], keep=keep, **options))
 
 
 def _attach_exif(image: VipsImage, exif: bytes) -> None:
@@ -72,16 +76,16 @@ def _attach_exif(image: VipsImage, exif: bytes) -> None:
             image.set_type(parsed.get_typeof(name), name, parsed.get(name))
 
 
-def _to_pillow(output: Output) -> Image.Image:
+def to_pillow(output: Output) -> Image.Image:
     return Image.fromarray(output.pixels[..., 0] if output.pixels.shape[2] == 1 else output.pixels)
 
 
 def _write_jpeg(output: Output, stream: io.BytesIO) -> None:
     # libvips leaves out the JFIF header, where most programs look for the resolution.
-    _to_pillow(output).save(
+    to_pillow(output).save(
         stream,
         "JPEG",
-        quality=95,
+        quality=int(output.quality or 95),
         subsampling="4:4:4",
         dpi=output.dpi or _SCREEN_DPI,
         icc_profile=output.profile,
@@ -90,7 +94,7 @@ def _write_jpeg(output: Output, stream: io.BytesIO) -> None:
 
 
 def _write_bmp(output: Output, stream: io.BytesIO) -> None:
-    _to_pillow(output).save(stream, "BMP", dpi=output.dpi or _SCREEN_DPI)
+    to_pillow(output).save(stream, "BMP", dpi=output.dpi or _SCREEN_DPI)
 
 
 def _write_heic(output: Output, stream: io.BytesIO) -> None:
@@ -102,8 +106,9 @@ def _write_heic(output: Output, stream: io.BytesIO) -> None:
     if output.profile:
         image.info["icc_profile"] = output.profile
     # Matrix 0 stores RGB itself, with no rounding through YCbCr.
-    colour = {"chroma": 444, "matrix_coefficients": 0} if channels > 1 else {}
-    image.save(stream, quality=-1, exif=output.exif, **colour)
+    colour = {"chroma": 444, "matrix_coefficients": 6 if output.quality else 0}
+    colour = colour if channels > 1 else {}
+    image.save(stream, quality=int(output.quality or -1), exif=output.exif, **colour)
 
 
 def _write_exr(output: Output, stream: io.BytesIO) -> None:
@@ -114,7 +119,10 @@ def _write_exr(output: Output, stream: io.BytesIO) -> None:
         # EXR colours are premultiplied.
         for name in "RGB":
             planes[name] *= planes["A"]
-    exr.File({"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}, planes).write(stream)
+    header = {"compression": exr.ZIP_COMPRESSION, "type": exr.scanlineimage}
+    if output.primaries:
+        header["chromaticities"] = output.primaries
+    exr.File(header, planes).write(stream)
 
 
 _OTHER_WRITERS = {

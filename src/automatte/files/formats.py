@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
+from typing import NoReturn
 
 from automatte.errors import InputError
+from automatte.files.raster import size_text
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,14 @@ class Format:
             raise InputError(
                 f"{self.name} files need the {extra} extra: pip install 'automatte[{extra}]'"
             ) from error
+
+    def check_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse a picture that is too wide or too tall for this format."""
+        if max(shape[:2]) > self.longest_side:
+            raise InputError(
+                f"The picture is {size_text(shape)}, and {self.name} holds at most "
+                f"{self.longest_side} pixels on a side. Save as .png or .tif."
+            )
 
     def depth_for(self, depth: int) -> int:
         """The least depth that loses nothing, or else the most there is."""
@@ -88,12 +98,25 @@ EXR = Format(
 FORMATS = (PNG, JPEG, TIFF, WEBP, AVIF, BMP, GIF, HEIC, EXR)
 READABLE_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes)
 SIGNATURE_LENGTH = 64
+RAW_SUFFIXES = frozenset(
+    (".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw")
+)
+# CR2, CR3, ORF, RW2 and RAF. The others can be told from a TIFF only by their tags.
+_RAW_SIGNATURE = rb"II\*\0\x10\0\0\0CR|....ftypcrx |IIR[OS]|MMOR|IIU\0|FUJIFILMCCD"
+
+
+def refuse_raw(name: str) -> NoReturn:
+    raise InputError(
+        f"Cannot use {name}: it is a camera raw file. Develop it, and export a TIFF or JPEG."
+    )
 
 
 def format_of(start: bytes, name: str) -> Format:
     """Recognise a file by its first bytes, whatever it is called."""
     if not start:
         raise InputError(f"Cannot read {name}: the file is empty.")
+    if re.match(_RAW_SIGNATURE, start, re.DOTALL):
+        refuse_raw(name)
     for candidate in FORMATS:
         if re.match(candidate.signature, start, re.DOTALL):
             return candidate

@@ -30,12 +30,30 @@ def camera_data(photo: Photo) -> bytes | None:
     original, kept = Image.Exif(), Image.Exif()
     try:
         original.load(block)
-        kept.update({tag: original[tag] for tag in _MAIN_TAGS if tag in original})
+        kept.update({tag: _as_utf8(original[tag]) for tag in _MAIN_TAGS if tag in original})
         for directory in (IFD.Exif, IFD.GPSInfo):
             if tags := original.get_ifd(directory):
-                kept[directory] = {tag: tags[tag] for tag in tags if tag not in _LEFT_OUT}
+                kept[directory] = {tag: _as_utf8(tags[tag]) for tag in tags if tag not in _LEFT_OUT}
         return kept.tobytes()
     except (SyntaxError, TypeError, ValueError, struct.error) as error:
         raise InputError(
             "The photo's camera data is damaged, so it cannot be kept. Leave out --keep-metadata."
         ) from error
+
+
+class _Utf8(str):
+    """Pillow writes "?" for all but ASCII in a `str`, and does not tag `bytes` as text."""
+
+    def encode(self, encoding: str = "", errors: str = "") -> bytes:
+        return super().encode()
+
+
+def _as_utf8(value: object) -> object:
+    """Undo Pillow's reading of all text as Latin-1."""
+    if not isinstance(value, str) or value.isascii():
+        return value
+    stored = value.encode("latin-1")
+    try:
+        return _Utf8(stored.decode())
+    except UnicodeDecodeError:
+        return _Utf8(stored.decode("cp1252", "replace"))

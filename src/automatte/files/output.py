@@ -5,33 +5,30 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
+from typing import IO
 
 from automatte.errors import InputError
-from automatte.files.formats import output_format
 from automatte.files.sources import STANDARD_STREAM, FilePath
 
+_TEMPORARY = ".automatte-{}.tmp"
 
-def check_output(
-    path: FilePath,
-    *,
-    transparent: bool,
-    inputs: Iterable[FilePath | None] = (),
-    force: bool = False,
-    keep_metadata: bool = False,
-) -> None:
-    """Refuse an image path that cannot or must not be written. Call it before the work."""
-    check_destination(path, inputs=inputs, force=force)
-    if os.fspath(path) != STANDARD_STREAM:
-        output_format(Path(path).suffix, transparent=transparent, keep_metadata=keep_metadata)
+
+def suffix_of(path: FilePath) -> str:
+    """The extension that chooses the format. Standard output gets PNG."""
+    return ".png" if os.fspath(path) == STANDARD_STREAM else Path(path).suffix
 
 
 def check_destination(
     path: FilePath, *, inputs: Iterable[FilePath | None] = (), force: bool = False
 ) -> None:
-    """The checks that hold for a file of any kind. An empty file may be replaced."""
+    """Refuse a path that cannot or must not be written. An empty file may be replaced."""
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"The output is of type {type(path).__name__}. Give a path.")
+        raise InputError(
+            f"The output is of type {type(path).__name__}. Give a path or a file object."
+        )
     if os.fspath(path) == STANDARD_STREAM:
         return
     try:
@@ -42,26 +39,80 @@ def check_destination(
         raise InputError(f"Cannot write {path}: {problem}")
 
 
-def write_atomically(path: FilePath, data: bytes) -> None:
-    """Write beside `path` and rename, so nobody sees half a file. "-" is standard output."""
+def write_atomically(
+    path: FilePath, data: bytes, *, replace: bool = True, follow_link: bool = True
+) -> None:
+    """Write beside `path` and rename, so nobody sees half a file. "-" is standard output.
+
+    Without `replace`, a file that is there by then stays, however late it came, unless it is empty.
+    """
     if os.fspath(path) == STANDARD_STREAM:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
         return
-    target = _real(path)
-    draft = target.with_name(f".automatte-{secrets.token_hex(8)}.tmp")
+    target = _real(path) if follow_link else Path(path)
+    temporary = target.with_name(_TEMPORARY.format(secrets.token_hex(8)))
     try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with ExitStack() as stack:
+            stream = stack.enter_context(temporary.open("xb"))
+            with suppress(OSError):  # Some file systems have no locks.
+                _lock(stream)
+            if target.exists() and not target.is_symlink():
+                shutil.copymode(target, temporary)
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+            if sys.platform == "win32":
+                stack.close()  # It renames no file that is open.
+            if replace or not _link_unless_taken(temporary, target, path):
+                temporary.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def _link_unless_taken(temporary: Path, target: Path, path: FilePath) -> bool:
+    """Unlike renaming, linking fails if the name is taken. Return whether it was done."""
+    try:
+        target.hardlink_to(temporary)
+    except OSError:
+        # Or else the file system has no hard links, and looking first is the best there is.
+        if os.path.lexists(target) and target.lstat().st_size:
+            raise InputError(
+                f"Cannot write {path}: another file has appeared there meanwhile. Choose another "
+                "name, or replace it with --force (force=True)."
+            ) from None
+        return False
+    return True
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete the temporary files of writers that were killed. A live one holds a lock."""
+    for path in folder.glob(_TEMPORARY.format("[0-9a-f]" * 16)):
+        with suppress(OSError):
+            # An empty one may be so new that it is not locked yet.
+            if path.is_file() and path.stat().st_size:
+                with path.open("r+b") as stream:
+                    _lock(stream)
+                path.unlink()
+
+
+def remove_leftovers_beside(path: FilePath) -> None:
+    """As `remove_leftovers`, but once for each folder, since a program may fill it with files."""
+    if os.fspath(path) != STANDARD_STREAM:
+        _remove_once(_real(path).parent)
+
+
+_remove_once = cache(remove_leftovers)
+
+
+def _lock(stream: IO[bytes]) -> None:
+    # Windows deletes no file that is open, which serves as well.
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _real(path: FilePath) -> Path:

@@ -1,4 +1,4 @@
-"""A photo, ready to be matted, and mattes read back from files."""
+"""A photo, ready to be matted."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from automatte.arrays import Floats
-from automatte.errors import InputError
-from automatte.files.colour import from_linear
-from automatte.files.raster import Raster, size_text
-from automatte.files.samples import Samples, quantise, to_floats
+from automatte.files.colour import from_linear, to_linear
+from automatte.files.memory import is_array
+from automatte.files.raster import Raster
+from automatte.files.samples import spread, to_floats
 from automatte.files.sources import RasterSource, read_raster
 
-# How far the channels of a grey picture may drift apart in lossy compression, out of 255.
-_TINT = 24
+# White is at most this many times as bright as the median pixel.
+_MOST_CONTRAST = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +37,24 @@ class Photo:
     """A float file's own colours, which may lie outside 0..1."""
     linear: bool = False
     """Whether `unclipped` is linear light, to which `rgb` has had the sRGB curve applied."""
+    exposure: float = 1
+    """What `unclipped` was divided by to make `rgb`, so that bright edges keep their detail."""
+    primaries: tuple[float, ...] | None = None
+    """An EXR file's chromaticities."""
+    stored_white: int = 1
+    """The value of white in a float file."""
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.rgb.shape[0], self.rgb.shape[1]
+
+    def exposed(self, colours: Floats) -> Floats:
+        """Colours on the scale of `rgb`, as bright as the file has them and clipped at white."""
+        if self.exposure == 1:
+            return colours
+        if not self.linear:
+            return to_floats(colours * self.exposure)
+        return from_linear(to_floats(to_linear(colours) * self.exposure))
 
 
 ImageSource = RasterSource | Photo
@@ -52,9 +66,10 @@ def read_photo(source: ImageSource, argument: str = "image") -> Photo:
         return source
     raster = read_raster(source, argument)
     alpha, rgb = raster.alpha(), to_floats(raster.colour, channels=3)
-    depth, unclipped = 8 * raster.pixels.itemsize, None
-    if depth == 32 and not isinstance(source, np.ndarray):
-        unclipped = np.broadcast_to(raster.colour, rgb.shape)
+    depth, unclipped, exposure = 8 * raster.pixels.itemsize, None, 1.0
+    if depth == 32 and not is_array(source):
+        unclipped, exposure = np.broadcast_to(raster.colour, rgb.shape), _exposure(raster.colour)
+        np.clip(unclipped / np.float32(exposure), 0, 1, out=rgb)
     elif depth == 32 and _came_from_8_bits(rgb):
         depth = 8
     return Photo(
@@ -68,6 +83,9 @@ def read_photo(source: ImageSource, argument: str = "image") -> Photo:
         path=raster.path,
         unclipped=unclipped,
         linear=raster.linear,
+        exposure=exposure,
+        primaries=raster.primaries,
+        stored_white=raster.stored_white,
     )
 
 
@@ -84,39 +102,13 @@ def as_raster(source: ImageSource, argument: str) -> Raster:
     return Raster(pixels, f"the {argument}", path=source.path, profile=source.profile)
 
 
-def read_matte(
-    source: ImageSource, shape: tuple[int, int] | None = None, argument: str = "matte"
-) -> Floats:
-    """Read a grey image, or the alpha channel of a cut-out, as (H, W) in 0..1."""
-    raster = as_raster(source, argument)
-    if shape is not None and raster.shape != tuple(shape):
-        raise InputError(
-            f"Cannot use {raster.name}: its size is {size_text(raster.shape)} and must be "
-            f"{size_text(shape)}. Give images of the same size."
-        )
-    plane = raster.alpha()
-    if plane is None:
-        plane = grey_plane(raster)
-    if plane is None:
-        raise InputError(
-            f"Cannot use {raster.name}: it is in colour and has no transparency. "
-            "Give a grey image, or a cut-out with an alpha channel."
-        )
-    return to_floats(plane)
-
-
-def grey_plane(raster: Raster) -> Samples | None:
-    """The (H, W) grey values, or `None` if the raster is in colour."""
-    colour = raster.colour
-    if colour.shape[2] == 1:
-        return colour[..., 0]
-    green = colour[..., 1]
-    for other in (colour[..., 0], colour[..., 2]):
-        if not np.array_equal(green, other):
-            tint = np.maximum(green, other) - np.minimum(green, other)
-            if quantise(tint.max(keepdims=True), 8).item() > _TINT:
-                return None
-    return green
+def _exposure(colour: Floats) -> float:
+    """The light to take as white: all but the highlights, unless that would black out the rest."""
+    light = spread(colour, 256).max(axis=2)
+    light = light[light > 0]
+    if not light.size:
+        return 1
+    return max(1, float(min(np.quantile(light, 0.995), _MOST_CONTRAST * np.median(light))))
 
 
 def _came_from_8_bits(rgb: Floats) -> bool:

@@ -32,6 +32,10 @@ class Raster:
     """Whether its format may have added noise."""
     linear: bool = False
     """Whether the samples are linear light, and not encoded for a display."""
+    primaries: tuple[float, ...] | None = None
+    """An EXR file's chromaticities."""
+    stored_white: int = 1
+    """What a float file's colours were divided by, to bring white to 1."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -53,11 +57,18 @@ class Raster:
         """Flip and turn the pixels as an EXIF orientation says."""
         if orientation not in range(2, 9):
             return self
-        image = to_vips(self.pixels)
-        image.set_type(pyvips.GValue.gint_type, "orientation", orientation)
-        pixels = from_vips(image.autorot())
+        pixels = turn(self.pixels, orientation)
         dpi = self.dpi[::-1] if self.dpi and is_sideways(orientation) else self.dpi
         return replace(self, pixels=pixels, dpi=dpi, orientation=orientation)
+
+
+def turn(pixels: Samples, orientation: int) -> Samples:
+    """Flip and turn (H, W, C) samples as an EXIF orientation says."""
+    if orientation == 1:
+        return pixels
+    image = to_vips(pixels)
+    image.set_type(pyvips.GValue.gint_type, "orientation", orientation)
+    return from_vips(image.autorot())
 
 
 def is_sideways(orientation: int) -> bool:

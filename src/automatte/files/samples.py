@@ -55,6 +55,28 @@ def quantise(samples: Samples, depth: int) -> Samples:
     return rounded
 
 
+def unpremultiplied(pixels: Samples) -> Samples:
+    """Divide the colours by the last channel. Floats are changed in place."""
+    floats = pixels if pixels.dtype.kind == "f" else to_floats(pixels)
+    colour, alpha = floats[..., :-1], floats[..., -1:]
+    np.divide(colour, alpha, out=colour, where=alpha > 0)
+    return quantise(floats, 8 * pixels.itemsize)
+
+
+def to_full_range(pixels: Samples) -> Samples:
+    """Stretch video's levels, 16 to 235, over the whole range. Alpha has that already."""
+    floats, step = to_floats(pixels), 256 ** (pixels.itemsize - 1) / full_scale(pixels)
+    colour = floats[..., : 1 if pixels.shape[2] < 3 else 3]
+    colour -= 16 * step
+    colour /= 219 * step
+    return quantise(floats, 8 * pixels.itemsize)
+
+
+def spread(picture: Samples, side: int = 128) -> Samples:
+    """Up to `side` by `side` pixels, evenly spread, for statistics."""
+    return picture[:: len(picture) // side + 1, :: picture.shape[1] // side + 1]
+
+
 def resize_plane(
     plane: Floats, shape: tuple[int, int], box: tuple[float, float, float, float] | None = None
 ) -> Floats:

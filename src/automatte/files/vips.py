@@ -60,3 +60,10 @@ def from_vips(image: VipsImage) -> Samples:
 def field(image: VipsImage, name: str, default: Any = None) -> Any:
     """One item of the image's metadata."""
     return image.get(name) if image.get_typeof(name) else default
+
+
+def blur(picture: Samples, sigma: float) -> Samples:
+    """Blur (H, W) or (H, W, C) floats with a Gaussian."""
+    image = to_vips(np.atleast_3d(picture).astype(np.float32, copy=False))
+    blurred = image.gaussblur(sigma, precision="float", min_ampl=0.002)
+    return from_vips(blurred).reshape(picture.shape)

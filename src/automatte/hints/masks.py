@@ -1,22 +1,31 @@
 """Rough masks, from a person or from another tool."""
 
+from functools import partial
+
 import numpy as np
 
 from automatte.arrays import Floats
 from automatte.errors import InputError
-from automatte.files.photo import grey_plane
+from automatte.files import Photo
+from automatte.files.mattes import from_label_map, grey_plane, without_stray_alpha
 from automatte.files.raster import Raster
-from automatte.files.samples import Samples, resize_plane, to_floats
+from automatte.files.samples import Samples, to_floats
+from automatte.hints.placement import place
 from automatte.hints.planes import to_levels
 
+# What PASCAL VOC's palette shows for 255, the border.
+_BORDER_COLOUR = (224, 224, 192)
 
-def read_mask(raster: Raster, shape: tuple[int, int]) -> Floats:
-    """The mask in 0..1, at the photo's `shape`."""
-    mask = _unit_range(_plane(raster))
+
+def read_mask(raster: Raster, photo: Photo) -> Floats:
+    """The mask in 0..1, at the photo's size."""
+    return place(raster, partial(_read, photo=photo), photo, any_scale=True)
+
+
+def _read(raster: Raster, photo: Photo) -> Floats:
+    mask = _unit_range(_plane(without_stray_alpha(raster, photo)))
     if raster.lossy and _was_binary(mask):
         mask = np.rint(mask)
-    if raster.shape != shape:
-        mask = resize_plane(mask, shape)
     if not mask.min() < 0.5 < mask.max():
         missing = "foreground" if mask.max() <= 0.5 else "background"
         raise InputError(
@@ -28,19 +37,23 @@ def read_mask(raster: Raster, shape: tuple[int, int]) -> Floats:
 
 def _plane(raster: Raster) -> Samples:
     plane = raster.alpha(below=0.5)
-    if plane is None:
-        plane = grey_plane(raster)
     if plane is not None:
         return plane
+    if (plane := grey_plane(raster)) is not None:
+        return from_label_map(plane, raster.name)
     # Labelling tools draw a class in one colour on black.
-    drawn: Samples = raster.colour.max(axis=2) > 0
+    border = (raster.colour == _BORDER_COLOUR).all(axis=2)
+    drawn = raster.colour.any(axis=2) & ~border
+    if not drawn.any():
+        return np.where(border, np.float32(1), drawn)
     colours = raster.colour[drawn]
     if (colours != colours[0]).any():
         raise InputError(
             f"Cannot use {raster.name}: it has several colours and no transparency. Give a mask "
-            "that is white on the subject and black elsewhere, or a cut-out with an alpha channel."
+            "that is white on the subject and black elsewhere, or a cut-out with an alpha channel. "
+            "If its channels are a model's classes or proposals, pick one."
         )
-    return drawn.astype(np.float32)
+    return np.where(border, np.float32(0.5), drawn)
 
 
 def _unit_range(plane: Samples) -> Floats:

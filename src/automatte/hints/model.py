@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from automatte.arrays import Flags, Floats, Labels
-from automatte.numerics.regions import resize_labels
-from automatte.numerics.resample import resize
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +27,10 @@ class Hints:
 
     def resized(self, shape: tuple[int, int]) -> "Hints":
         """These hints at another size. Thin strokes survive."""
+        # Planning a batch reads this module, and should not wait for Numba.
+        from automatte.numerics.regions import resize_labels
+        from automatte.numerics.resample import resize
+
         return replace(
             self,
             labels=resize_labels(self.labels, shape),

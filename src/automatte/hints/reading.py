@@ -1,16 +1,19 @@
 """Reading the hints that were given, and combining them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels
 from automatte.errors import InputError
 from automatte.files import ImageSource, Photo
 from automatte.files.photo import as_raster
-from automatte.files.raster import Raster, is_sideways, size_text
+from automatte.files.raster import Raster
 from automatte.hints.masks import read_mask
 from automatte.hints.model import Hints
-from automatte.hints.palette import StrokeColours, read_palettes
-from automatte.hints.strokes import read_strokes
+from automatte.hints.palette import Palette, StrokeColours, read_palettes
+from automatte.hints.placement import orientations, place
+from automatte.hints.strokes import Marks, read_strokes
 from automatte.hints.trimaps import read_trimap
 
 
@@ -29,19 +32,19 @@ def read_hints(
         raise InputError("Both a trimap and a mask were given. Give one of them.")
     palettes = read_palettes(stroke_colours)
     rasters = {
-        argument: _aligned(as_raster(source, argument), photo, any_scale=argument == "mask")
+        argument: as_raster(source, argument)
         for argument, source in (("strokes", strokes), ("trimap", trimap), ("mask", mask))
         if source is not None
     }
     sources = tuple(raster.path for raster in rasters.values() if raster.path)
-    rough = read_mask(rasters["mask"], photo.shape) if "mask" in rasters else None
+    rough = read_mask(rasters["mask"], photo) if "mask" in rasters else None
     if "trimap" in rasters:
-        labels, advice = read_trimap(rasters["trimap"]), _TRIMAP_ADVICE
+        labels, advice = place(rasters["trimap"], read_trimap, photo), _TRIMAP_ADVICE
     else:
         labels, advice = np.full(photo.shape, UNKNOWN, np.uint8), ""
     soft = None
     if "strokes" in rasters:
-        marks = read_strokes(rasters["strokes"], photo, palettes)
+        marks = _read_strokes(rasters["strokes"], photo, palettes)
         soft, advice = marks.soft, advice or marks.advice
         if "trimap" in rasters:
             marked = marks.labels != UNKNOWN
@@ -55,12 +58,14 @@ def read_hints(
 
 def read_partial_strokes(photo: Photo, strokes: ImageSource) -> Hints:
     """Read strokes that may still lack a class, for an editor to carry on from."""
-    raster = _aligned(as_raster(strokes, "strokes"), photo, any_scale=False)
-    marks = read_strokes(raster, photo, read_palettes(None))
+    marks = _read_strokes(as_raster(strokes, "strokes"), photo, read_palettes(None))
     return Hints(marks.labels, soft=marks.soft)
 
 
-_TRIMAP_ADVICE = "A trimap is white on the subject, black on the background and grey in between."
+_TRIMAP_ADVICE = (
+    "A trimap is white on the subject, black on the background and grey in between. "
+    "Give a cut-out with --mask (mask=)."
+)
 
 
 def _require_both_classes(labels: Labels, name: str, advice: str) -> None:
@@ -75,34 +80,6 @@ def _require_both_classes(labels: Labels, name: str, advice: str) -> None:
         )
 
 
-def _aligned(raster: Raster, photo: Photo, *, any_scale: bool) -> Raster:
-    """The hint, the same way up as the photo."""
-
-    def fits(shape: tuple[int, int]) -> bool:
-        return shape == photo.shape or (any_scale and _is_rescaled(shape, photo.shape))
-
-    if fits(raster.shape):
-        return raster
-    # Made from the photo's stored pixels by a program that ignored the orientation tag.
-    if raster.orientation == 1 and is_sideways(photo.orientation) and fits(raster.shape[::-1]):
-        return raster.turned(photo.orientation)
-    if fits(raster.shape[::-1]):
-        advice = "One of them is on its side: rotate it to match."
-    elif any_scale:
-        advice = "A mask may have another size, but must have the same proportions."
-    else:
-        advice = "They must be the same size."
-    raise InputError(
-        f"The size of {raster.name} is {size_text(raster.shape)}, but that of the image is "
-        f"{size_text(photo.shape)}. {advice}"
-    )
-
-
-def _is_rescaled(shape: tuple[int, int], other: tuple[int, int]) -> bool:
-    """Whether one scale, give or take rounding, turns one shape into the other."""
-    small, large = sorted((shape, other), key=sum)
-    if max(small) == max(large):
-        return False
-    least = max((side - 1) / whole for side, whole in zip(small, large, strict=True))
-    most = min((side + 1) / whole for side, whole in zip(small, large, strict=True))
-    return least < most
+def _read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> Marks:
+    # Strokes lie far from the photo's edges, which so cannot tell which way up they go.
+    return read_strokes(raster.turned(orientations(raster, photo)[0]), photo, palettes)

@@ -9,9 +9,9 @@ from automatte.arrays import UNKNOWN, Flags, Labels
 from automatte.errors import InputError
 from automatte.files import Photo
 from automatte.files.colour import convert, from_linear, profile_space
-from automatte.files.photo import grey_plane
+from automatte.files.mattes import grey_plane
 from automatte.files.raster import Raster
-from automatte.files.samples import Bytes, Samples, quantise, to_floats
+from automatte.files.samples import Bytes, Samples, quantise, spread, to_floats
 from automatte.hints.layers import read_layer
 from automatte.hints.painted import read_painted
 from automatte.hints.palette import MONOCHROME, Palette
@@ -44,7 +44,7 @@ def read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> M
         return _map_marks(clean if (clean == UNKNOWN).any() else None, raster.name)
 
     picture = _rgb(raster)
-    canvas = _canvas_colour(_sample(picture), is_map=levels is not None)
+    canvas = _canvas_colour(spread(picture), is_map=levels is not None)
     copy = _as_copy(raster, photo, canvas)
     if copy is not None:
         labels, palette = read_painted(*copy, palettes, raster.name, lossy=raster.lossy)
@@ -54,7 +54,7 @@ def read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> M
             "where the photo has the same colour: there, use other colours or a transparent layer.",
         )
     if levels is not None:
-        greys, sample = grey_range(levels), _sample(levels)
+        greys, sample = grey_range(levels), spread(levels)
         unmarked = sample[_is_grey(sample)]
         if (
             greys is None
@@ -62,7 +62,7 @@ def read_strokes(raster: Raster, photo: Photo, palettes: Sequence[Palette]) -> M
         ):
             return _map_marks(None, raster.name)
         return _map_marks(noisy_labels(levels, greys), raster.name)
-    if np.mean(distance(_sample(picture), canvas) <= _ALIKE) < 0.4:
+    if np.mean(distance(spread(picture), canvas) <= _ALIKE) < 0.4:
         raise InputError(
             f"Cannot use {raster.name}: it is not a copy of this photo, a plain canvas or a "
             "transparent layer. Check that it belongs to the photo, and that only strokes were "
@@ -101,11 +101,6 @@ def _rgb(raster: Raster) -> Bytes:
     return np.broadcast_to(quantise(colour, 8), (*raster.shape, 3))
 
 
-def _sample(picture: Samples) -> Samples:
-    """Up to 128 by 128 pixels, evenly spread."""
-    return picture[:: len(picture) // 128 + 1, :: picture.shape[1] // 128 + 1]
-
-
 def _is_grey(levels: Bytes) -> Flags:
     return (levels > _ALIKE) & (levels < 255 - _ALIKE)
 
@@ -122,7 +117,7 @@ def _as_copy(raster: Raster, photo: Photo, canvas: Bytes) -> tuple[Bytes, Bytes]
     """The painted and the unpainted picture, if the photo explains it better than a canvas."""
 
     def original(rgb: Samples, converted: bool) -> Bytes:
-        levels = quantise(rgb, 8)
+        levels = quantise(photo.exposed(rgb), 8)
         return convert(levels, photo.profile, raster.profile) if converted else levels
 
     # A paint program may drop the photo's orientation tag, and may convert or drop its profile.
@@ -133,13 +128,13 @@ def _as_copy(raster: Raster, photo: Photo, canvas: Bytes) -> tuple[Bytes, Bytes]
         for converted in (False, True)[: 1 + can_convert]
     ]
     gaps = [
-        distance(_sample(picture), original(_sample(photo.rgb), converted)).astype(int)
+        distance(spread(picture), original(spread(photo.rgb), converted)).astype(int)
         for picture, converted in readings
     ]
     best = int(np.argmin([np.minimum(gap, _ALIKE).sum() for gap in gaps]))
     (picture, converted), from_photo = readings[best], gaps[best]
-    from_canvas = distance(_sample(picture), canvas)
-    seen = np.ones_like(from_photo, bool) if photo.opacity is None else _sample(photo.opacity) > 0.5
+    from_canvas = distance(spread(picture), canvas)
+    seen = np.ones_like(from_photo, bool) if photo.opacity is None else spread(photo.opacity) > 0.5
     like_photo = seen & (from_photo <= _ALIKE)
     for_photo = np.count_nonzero(like_photo & (from_photo < from_canvas))
     for_canvas = np.count_nonzero(seen & (from_canvas <= _ALIKE) & (from_photo > _ALIKE))

@@ -4,9 +4,9 @@ import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels, labels_from
 from automatte.errors import InputError
-from automatte.files.photo import grey_plane
+from automatte.files.mattes import from_label_map, grey_plane
 from automatte.files.raster import Raster
-from automatte.files.samples import Bytes
+from automatte.files.samples import Bytes, Samples
 from automatte.hints.planes import neighbours, thinned, to_levels, window
 
 # Values this near to 0 or 255 are black or white, unless they are a map's only grey.
@@ -22,18 +22,30 @@ _RINGING = 48
 
 def read_trimap(raster: Raster) -> Labels:
     """White is foreground and black background. Any grey, and transparency, is unknown."""
-    plane = grey_plane(raster)
+    plane, alpha = grey_plane(raster), raster.alpha(below=0.5)
+    if alpha is not None and (plane is None or _is_photographic(to_levels(plane), alpha)):
+        raise InputError(
+            f"Cannot use {raster.name}: it looks like a cut-out, and a trimap is black, grey and "
+            "white. Give it with --mask (mask=) or, if it shows painted marks, as strokes."
+        )
     if plane is None:
         raise InputError(
             f"Cannot use {raster.name}: it is in colour, and a trimap is black, grey and white. "
             "If it shows painted marks, give it as strokes."
         )
-    levels = to_levels(plane)
-    alpha = raster.alpha(below=0.5)
+    levels = to_levels(from_label_map(plane, raster.name))
     if alpha is not None:
         levels = np.where(to_levels(alpha) < 128, np.uint8(UNKNOWN), levels)
     labels = clean_labels(levels)
     return noisy_labels(levels, grey_range(levels)) if labels is None else labels
+
+
+def _is_photographic(levels: Bytes, alpha: Samples) -> bool:
+    """Whether the opaque part is mostly greys, of which none fills an area as a map's would."""
+    solid = to_levels(alpha) >= 128
+    values = thinned(levels[solid])
+    greys = values[(values > _NEARLY_PURE) & (values < 255 - _NEARLY_PURE)]
+    return bool(greys.size > values.size / 2 and np.bincount(greys).max() < greys.size / 4)
 
 
 def clean_labels(levels: Bytes) -> Labels | None:

@@ -7,10 +7,12 @@ misses edits to other files.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,13 +24,40 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 
+cache_failures: list[Exception] = []
+"""Why kernels that this process compiled could not be kept."""
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own raises on a damaged file or a full disk. This one compiles and carries on."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            self._forget()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except (OSError, EOFError, UnpicklingError) as error:
+            cache_failures.append(error)
+            # The index is written first, and may now name a file of older code.
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            Path(self._cache_file._index_path).unlink()
+
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
     # With no writable folder each process compiles afresh, which `announce_compiling` reports.
     with suppress(RuntimeError):
-        return cast("Function", numba.njit(cache=True, **_OPTIONS)(function))
-    return cast("Function", numba.njit(**_OPTIONS)(function))
+        dispatcher._cache = _Cache(function)
+    return cast("Function", dispatcher)
 
 
 def inline(function: Function) -> Function:

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import TypeVar
 
 from automatte.errors import CancelledError, InputError
+from automatte.numerics.cgroups import cpu_quota
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -30,7 +31,8 @@ def thread_count() -> int:
     """The number of threads that a job may use."""
     if _chosen_count is not None:
         return _chosen_count
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(filter(None, (cores, cpu_quota())), default=1)
 
 
 @cache

@@ -37,12 +37,6 @@ def cutout_pixels(result: "Result", side: int) -> Floats:
     return np.dstack([_thinned(result.foreground, side), _thinned(result.alpha, side)])
 
 
-def thumbnail(result: "Result") -> bytes:
-    """The cut-out as a small WebP file."""
-    pixels = cutout_pixels(result, SMALL_SIDE)
-    return encode_preview(pixels, ".webp", like=result.photo, max_side=SMALL_SIDE)
-
-
 def hints_overlay(result: "Result") -> tuple[Floats, list[tuple[str, tuple[int, int, int]]]]:
     """The photo in grey with its hints tinted, and the meaning of each tint used."""
     hints = result.hints

@@ -1,6 +1,8 @@
 """The report on one cut: a page that needs no other file."""
 
+import re
 import shlex
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -63,6 +65,19 @@ def _score_cells(trials: Sequence[Trial], criterion: str) -> list[tuple[str, int
     ]
 
 
+def _command_line(words: Sequence[str]) -> str:
+    """The words as this system's shell takes them. cmd.exe knows only double quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Backslashes before a closing quote would escape it.
+    return " ".join(
+        word
+        if re.fullmatch(r"[\w./:\\=%-]+", word)
+        else '"' + re.sub(r"(\\+)$", r"\1\1", word) + '"'
+        for word in words
+    )
+
+
 def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
     """The page for the photo called `name`, which `command` would cut again."""
     trials, fused = result.trials, result.mode == "default"
@@ -92,7 +107,7 @@ def render_report(result: Result, name: str, command: Sequence[str]) -> bytes:
             if trial.alpha is not None and result.mode != "single"
         ],
         cutout=embedded(cutout_pixels(result, LARGE_SIDE), LARGE_SIDE, result.photo),
-        command=shlex.join(command),
+        command=_command_line(command),
         plots=list(plot_rows(trials)),
         rejected=_rejected(trials, [*winners.values(), *([] if fused else trials[:1])]),
         criteria=[CRITERIA[key] for key in asked],
