@@ -1,4 +1,4 @@
-"""Paper B's colour sampling and costs against the paper's formulas, one pixel at a time."""
+"""Colour sampling and costs against the formulas of Hosaka et al. 2007, one pixel at a time."""
 
 import numpy as np
 import pytest

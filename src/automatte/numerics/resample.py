@@ -18,11 +18,6 @@ def shrunk_shape(shape: tuple[int, ...], factor: int) -> tuple[int, int]:
     return -(-shape[0] // factor), -(-shape[1] // factor)
 
 
-def factor_for(shape: tuple[int, ...], most_pixels: int) -> int:
-    """The smallest whole factor that shrinks `shape` to about `most_pixels` or fewer."""
-    return math.ceil(math.sqrt(shape[0] * shape[1] / most_pixels))
-
-
 def shrink(picture: Floats, factor: int) -> Floats:
     """Average blocks of `factor` x `factor` pixels."""
     if factor == 1:
