@@ -189,7 +189,7 @@ def test_another_photo_of_the_same_name_needs_force_but_a_retouched_one_does_not
 @pytest.fixture
 def first_release(in_process, folder):
     """Photos a and hats/b, with the folder that release 0.1.0 cut them into."""
-    shutil.copytree(Path(__file__).parent / "stored/batch-1", folder, dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).parent / "released/batch", folder, dirs_exist_ok=True)
 
 
 def test_the_first_releases_batch_resumes_and_can_be_redone(first_release):

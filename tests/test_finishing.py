@@ -74,6 +74,13 @@ def test_scaling_lends_the_edge_no_other_colour_and_the_matte_follows(corner, ex
     assert np.array_equal(np.array(opened(matte)), picture[..., 3])
 
 
+def test_a_speck_does_not_move_the_subject_on_its_canvas():
+    image, alpha = block(10, 10, 40, 40)
+    alpha[2, 75] = 1
+    assert box(finished(image, alpha, size=(50, 50), crop="10%")[..., 3] > 0) == (5, 5, 45, 45)
+    assert finished(image, alpha, crop=0).shape[:2] == (48, 66)
+
+
 def test_a_shadow_lies_under_the_subject_and_nowhere_else():
     image, alpha = block(60, 100, 160, 100, shape=(300, 300))
     plain = finished(image, alpha, background="white")
@@ -82,7 +89,7 @@ def test_a_shadow_lies_under_the_subject_and_nowhere_else():
     assert darker.min() == 0 and not np.ptp(darker, axis=2).any()
     below = darker[220:240, 150, 0]
     assert below[0] > 80 and below[4] > 15 and (np.diff(below) <= 0).all()
-    assert darker[70, 98, 0] < 5 < darker[215, 98, 0]
+    assert darker[70, 98, 0] < 5 < 40 < darker[215, 98, 0]
     # With no margin given, a canvas leaves room for it.
     on_canvas = finished(image, alpha, background="white", shadow=True, size=(100, 100))
     assert on_canvas[95, 50, 0] < 200 and on_canvas[-1].min() > 245

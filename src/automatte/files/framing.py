@@ -12,6 +12,8 @@ from automatte.files.raster import check_size
 
 # A stray wisp fainter than this does not widen the frame.
 _VISIBLE_ALPHA = 0.02
+# A speck lies apart from the subject, and has less than this share of its area.
+_SPECK = 0.001
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,23 @@ class Frame:
         return padded
 
 
-def bounds(alpha: Floats) -> Frame:
-    """The least frame that holds the subject."""
-    rows = np.flatnonzero(alpha.max(axis=1) > _VISIBLE_ALPHA).tolist()
-    columns = np.flatnonzero(alpha.max(axis=0) > _VISIBLE_ALPHA).tolist()
-    if not rows:
+def bounds(alpha: Floats, *, specks: bool = False) -> Frame:
+    """The least frame that holds the subject, and on request any specks."""
+    visible = alpha > _VISIBLE_ALPHA
+    if not visible.any():
         raise InputError("The matte is empty, so there is no subject to place.")
-    return Frame(rows[0], columns[0], rows[-1] - rows[0] + 1, columns[-1] - columns[0] + 1)
+    (top, height), (left, width) = (
+        _span(alpha.sum(axis=axis, where=visible), 0 if specks else _SPECK) for axis in (1, 0)
+    )
+    return Frame(top, left, height, width)
+
+
+def _span(areas: Floats, least_share: float) -> tuple[int, int]:
+    """The start and length of the rows or columns in use, less any slight runs at their ends."""
+    starts, stops = np.flatnonzero(np.diff(areas > 0, prepend=False, append=False)).reshape(-1, 2).T
+    runs = np.add.reduceat(areas, starts)
+    kept = np.flatnonzero(runs >= min(least_share * runs.sum(), runs.max()))
+    return int(starts[kept[0]]), int(stops[kept[-1]] - starts[kept[0]])
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,8 @@ class Layout:
         if margin is None:
             whole = Frame(0, 0, *alpha.shape)
             return cls(whole.shape, whole, whole)
-        subject = bounds(alpha)
+        # A plain crop loses nothing, but a speck must not shrink or shift a catalogue's subject.
+        subject = bounds(alpha, specks=canvas is None and isinstance(margin, int))
         if canvas is None:
             down, across = (
                 margin if isinstance(margin, int) else round(side * margin / (1 - 2 * margin))

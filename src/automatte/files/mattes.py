@@ -96,7 +96,8 @@ def from_label_map(plane: Samples, name: str) -> Samples:
     if top == 1:
         return plane.astype(np.uint8) * np.uint8(255)
     sample = spread(plane, 512)
-    if ((sample >= _MOST_CLASSES) & (sample != _BORDER)).any():
+    between = sample[(sample > 0) & (sample < _BORDER)]
+    if not between.size or between.max() >= _MOST_CLASSES:
         return plane
     backdrop, border = plane == 0, plane == _BORDER
     classes = ~(backdrop | border)

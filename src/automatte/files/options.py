@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
-from automatte.errors import InputError
+from automatte.errors import InputError, OptionError
 from automatte.files import formats
 from automatte.files.backdrop import Background
 from automatte.files.raster import check_size
@@ -43,7 +43,7 @@ class OutputOptions:
         if self.quality is not None and not (_is_whole(self.quality) and 1 <= self.quality <= 100):
             raise InputError(f"quality is {self.quality!r}. Give a whole number from 1 to 100.")
         if self.shadow and self.background is None:
-            raise InputError("A shadow needs a background to fall on, such as --background white.")
+            raise OptionError("A shadow needs a background to fall on.", "Try --background white.")
 
     @property
     def margin(self) -> int | float | None:
@@ -65,9 +65,9 @@ class OutputOptions:
             keep_metadata=self.keep_metadata and not matte,
         )
         if self.quality is not None and not (kind.lossy or matte):
-            raise InputError(
-                f"{kind.name} has no quality to set. Save as .jpg, .webp or .avif, "
-                "or leave out --quality."
+            raise OptionError(
+                f"{kind.name} has no quality to set. Save as .jpg, .webp or .avif.",
+                "Or leave out --quality.",
             )
         if self.canvas:
             kind.check_shape(self.canvas)

@@ -14,7 +14,7 @@ from automatte.files.vips import blur
 _SIDE = 300
 _MARGIN = 30
 # For each layer: how high above the floor the subject still casts it, its blur and its darkness.
-_LAYERS = ((12, 1.6, 0.6), (45, 6, 0.45))
+_LAYERS = ((20, 2, 0.75), (60, 6, 0.6))
 
 
 @dataclass(frozen=True, eq=False)

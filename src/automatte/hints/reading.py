@@ -64,7 +64,7 @@ def read_partial_strokes(photo: Photo, strokes: ImageSource) -> Hints:
 
 _TRIMAP_ADVICE = (
     "A trimap is white on the subject, black on the background and grey in between. "
-    "Give a cut-out with --mask (mask=)."
+    "Give a cut-out as a mask."
 )
 
 

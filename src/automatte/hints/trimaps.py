@@ -3,7 +3,7 @@
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels, labels_from
-from automatte.errors import InputError
+from automatte.errors import InputError, OptionError
 from automatte.files.mattes import from_label_map, grey_plane
 from automatte.files.raster import Raster
 from automatte.files.samples import Bytes, Samples
@@ -24,9 +24,10 @@ def read_trimap(raster: Raster) -> Labels:
     """White is foreground and black background. Any grey, and transparency, is unknown."""
     plane, alpha = grey_plane(raster), raster.alpha(below=0.5)
     if alpha is not None and (plane is None or _is_photographic(to_levels(plane), alpha)):
-        raise InputError(
+        raise OptionError(
             f"Cannot use {raster.name}: it looks like a cut-out, and a trimap is black, grey and "
-            "white. Give it with --mask (mask=) or, if it shows painted marks, as strokes."
+            "white. Give it as a mask or, if it shows painted marks, as strokes.",
+            "The option is --mask (in Python, mask).",
         )
     if plane is None:
         raise InputError(
