@@ -109,9 +109,15 @@ class Tab:
         self.paint("k", ACROSS_THE_SUBJECT)
         self.paint("x", ROUND_THE_EDGE)
 
-    def export(self, kind):
+    def export(self, kind, **options):
         self.click("Export")
         self.page.get_by_role("radio", name=re.compile(f"^{kind} .")).check()
+        for label, value in options.items():
+            field = self.page.locator("#export").get_by_label(re.compile(f"^{label}"))
+            if label == "Format":
+                field.select_option(value)
+            else:
+                field.check() if value is True else field.fill(value)
         with self.page.expect_download() as download:
             self.click("Save", exact=True)
         self.downloaded = download.value.suggested_filename

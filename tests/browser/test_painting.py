@@ -41,6 +41,28 @@ def test_paint_undo_reload_and_export_what_the_library_gives(visit, client, imag
     expect(tab.page.get_by_text("Now paint on the backdrop")).to_be_visible()
 
 
+def test_output_options_give_the_librarys_files_and_only_where_they_apply(
+    visit, client, image, tmp_path
+):
+    tab = visit(client)
+    tab.paint_both()
+    result = automatte.cut(image, strokes=tab.export("Strokes"))
+    frame = {"size": (90, 70), "crop": "10%"}
+    finish = {"background": "white", "quality": 40, "shadow": True, "despill": True}
+    result.save(tmp_path / "shop.jpg", **frame, **finish)
+    result.save(tmp_path / "cutout.png", **frame, despill=True)
+    typed = {"Format": ".jpg", "Quality": "40", "Size": "90x70", "Crop": "10%"}
+    composite = tab.export("Composite", **typed, Shadow=True, Despill=True)
+    assert np.array_equal(composite, commands.load(tmp_path / "shop.jpg"))
+    assert np.array_equal(tab.export("Cut-out"), commands.load(tmp_path / "cutout.png"))
+    tab.click("Export")
+    for label in ("Quality", "Shadow"):
+        expect(tab.page.get_by_label(label)).to_be_hidden()
+    tab.page.locator("[name=crop]").fill("60%")
+    tab.click("Save", exact=True)
+    tab.says("below 50%")
+
+
 def test_strokes_land_under_the_pointer_on_a_rotated_jpeg_at_150_percent(visit, tmp_path):
     upright = pictures.to_bytes(scenes.furry(400, 300).image)
     upright[140:150, 190:200] = (255, 0, 255)

@@ -1,6 +1,6 @@
 """Full-size files for the page to download."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, Self
 
@@ -23,6 +23,8 @@ SUFFIXES = {
     "composite": [each.suffixes[0] for each in _OFFERED],
     "strokes": [".png"],
 }
+LOSSY = [each.suffixes[0] for each in _OFFERED if each.lossy]
+_OPTIONS = ("size", "crop", "quality", "shadow", "despill")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Export:
     suffix: str
     colour: str | None
     picture_id: str | None
+    options: Settings
 
     @classmethod
     def read(cls, source: Any) -> Self:
@@ -38,13 +41,16 @@ class Export:
             kind, suffix, backdrop = source["kind"], source["suffix"], source.get("backdrop", {})
             if suffix not in SUFFIXES[kind]:
                 raise ValueError(f"a {kind} cannot be {suffix}")
-            return cls(kind, suffix, backdrop.get("colour"), backdrop.get("picture"))
+            options = Settings(**{name: source[name] for name in _OPTIONS if name in source})
+            return cls(kind, suffix, backdrop.get("colour"), backdrop.get("picture"), options)
 
     def make(self, store: Store, tab: str, photo_id: str, edit: Edit, tell: Progress) -> bytes:
         if self.kind == "strokes":
             tell("Writing the file", 0.5)
             return encode_preview(as_layer(store.open_photo(photo_id).marks(edit)), self.suffix)
         background = self._background(store) if self.kind == "composite" else None
+        settings = replace(self.options, background=background)
+        settings.output().format_for(self.suffix, matte=self.kind == "matte")
         tell("Finishing the matte", 0)
         _, result = store.solve(tab, photo_id, edit, lambda stage, done: tell(stage, done / 2))
         if self.kind != "matte":
@@ -52,7 +58,7 @@ class Export:
             _ = result.foreground
         tell("Writing the file", 0.7)
         kind = "alpha" if self.kind == "matte" else "cutout"
-        return result.encode(kind, self.suffix, Settings(background=background))
+        return result.encode(kind, self.suffix, settings)
 
     def _background(self, store: Store) -> Background:
         if self.colour is None:

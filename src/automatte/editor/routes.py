@@ -19,7 +19,7 @@ from automatte import example
 from automatte.editor import alternatives, pictures
 from automatte.editor.catalogue import describe_methods, describe_setting
 from automatte.editor.edit import HINT_KINDS, Edit, Upload, read_choice, well_formed
-from automatte.editor.export import SUFFIXES, Export
+from automatte.editor.export import LOSSY, SUFFIXES, Export
 from automatte.editor.guard import UPLOAD_LIMIT
 from automatte.editor.pictures import Encoded, Window
 from automatte.editor.refusals import explain
@@ -63,6 +63,7 @@ def setup(call: Call) -> object:
         "methods": describe_methods(),
         "semantic": semantic.available(),
         "formats": SUFFIXES,
+        "lossy": LOSSY,
     }
 
 

@@ -17,6 +17,31 @@ const kind = new Signal("cutout");
 const turns = new Turns();
 /** Whether Save was pressed before the result was finished. */
 let awaitingResult = false;
+/** The output options that apply to the chosen kind and format. @type {HTMLInputElement[]} */
+let options = [];
+
+/** @param {string[]} lossy */
+function offerOptions(lossy) {
+  const names = {
+    cutout: ["size", "crop", "despill", "quality"],
+    composite: ["size", "crop", "despill", "quality", "shadow"],
+    matte: ["size", "crop"],
+  }[kind.value];
+  options = [];
+  for (const input of dialog.querySelectorAll("input")) {
+    if (input.type === "radio") continue;
+    const applies =
+      names?.includes(input.name) && (input.name !== "quality" || lossy.includes(format.value));
+    input.disabled = /** @type {HTMLElement} */ (input.parentElement).hidden = !applies;
+    if (applies) options.push(input);
+  }
+}
+
+/** @param {HTMLInputElement} input */
+function valueOf({ type, checked, value, valueAsNumber }) {
+  if (type === "checkbox") return checked;
+  return value.trim() ? (type === "number" ? valueAsNumber : value) : undefined;
+}
 
 /** @param {"ready" | "working" | "failed"} state @param {string} text */
 function show(state, text, fraction = 0) {
@@ -36,7 +61,7 @@ export function openExport() {
   byId("export-backdrop", HTMLElement).textContent = `On ${name}; the view sets the backdrop`;
   show(
     "ready",
-    `Full size, ${work.value.photo.width} × ${work.value.photo.height}. PNG and TIFF keep a 16-bit photo’s depth.`,
+    `The photo is ${work.value.photo.width} × ${work.value.photo.height}. PNG and TIFF keep a 16-bit photo’s depth.`,
   );
   dialog.showModal();
 }
@@ -69,7 +94,8 @@ async function save() {
   if (awaitingResult) return show("working", status.value.text, status.value.fraction);
   const [{ photo, edit }, signal] = [work.value, turns.next()];
   const backdrop = { colour: colourOf(backdropView.value), picture: backdropPicture.value?.id };
-  const body = { edit, tab: TAB, kind: kind.value, suffix: format.value, backdrop };
+  const chosen = Object.fromEntries(options.map((input) => [input.name, valueOf(input)]));
+  const body = { edit, tab: TAB, kind: kind.value, suffix: format.value, backdrop, ...chosen };
   show("working", "Starting");
   try {
     const { id } = await requestJob(
@@ -90,7 +116,7 @@ async function save() {
 }
 
 /** @param {Setup} setup */
-export function startExport({ formats }) {
+export function startExport({ formats, lossy }) {
   onClick("export-toggle", openExport);
   onClick("export-cancel", () => dialog.close());
   onClick("rescue", rescue);
@@ -112,5 +138,7 @@ export function startExport({ formats }) {
     format.replaceChildren(
       ...formats[kind.value].map((suffix) => new Option(suffix.slice(1).toUpperCase(), suffix)),
     );
+    offerOptions(lossy);
   });
+  format.addEventListener("change", () => offerOptions(lossy));
 }

@@ -50,6 +50,7 @@
  * @property {Method[]} methods
  * @property {boolean} semantic
  * @property {Record<string, string[]>} formats The suffixes for each kind of export.
+ * @property {string[]} lossy The suffixes that take a quality.
  */
 
 export {};
