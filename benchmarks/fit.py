@@ -60,11 +60,6 @@ EXTENT = {
     "stages.band.FALSE_ALARM_DEPTH": 1.25,
     "stages.band.FALSE_ALARMS": 2,
 }
-SEMANTIC = {
-    "stages.walks.SEMANTIC_PULL": 2,
-    "stages.walks.SEMANTIC_GAIN": 2,
-    "stages.walks.SEMANTIC_RIDGE": 3,
-}
 _STROKES = ("strokes", "strokes-sparse", "strokes-detailed")
 _LEAST_GAIN = 0.02
 
@@ -153,10 +148,5 @@ def extent(data):
     fit(EXTENT, by_hint(data, *_STROKES))
 
 
-def semantic(data):
-    """The extent stage with pretrained features."""
-    fit(SEMANTIC, by_hint(data, *_STROKES), semantic=True)
-
-
 if __name__ == "__main__":
-    cases.run_parts(__doc__, [edge, veil, band, extent, semantic])
+    cases.run_parts(__doc__, [edge, veil, band, extent])

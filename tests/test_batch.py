@@ -320,7 +320,6 @@ def test_receipts_of_format_1_open_and_later_ones_are_refused():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("batch photos -o out", "--trimaps"),
         (f"{BATCH} --masks taken", "--trimaps"),
         ("batch nowhere --trimaps trimaps -o out", "nowhere"),
         ("batch taken --trimaps trimaps -o out", "no photos"),

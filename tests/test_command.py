@@ -158,7 +158,7 @@ def test_standard_streams(line, piped):
 
 
 BEFORE_THE_WORK = [
-    ("cut photo.jpg", "--strokes"),
+    ("cut photo.jpg --keep 128,0", "outside the photo"),
     (f"{CUT} --method svm-bp --set bogus=1", "bogus"),
     (f"{CUT} --method closed-form --set levels=1.5", "whole"),
     (f"{CUT} --method closed-form --set epsilon=nan", "epsilon"),
@@ -233,7 +233,7 @@ def test_a_full_disk_leaves_no_output(folder, monkeypatch):
 
 def test_settings_survive_the_command_line():
     settings = Settings(
-        *("svm-bp", "paper", (("a", 1e-7), ("b", 2)), "mi", True, "m", "red,blue"),
+        *("svm-bp", "paper", (("a", 1e-7), ("b", 2)), "mi", True, "m", "s", "red,blue"),
         *("#fff", 0, "20x30", 80, True, True, True),
     )
     assert len(settings.chosen()) == len(dataclasses.fields(Settings))
@@ -251,7 +251,7 @@ def test_a_model_folder_turns_semantic_on_and_needs_the_extra(folder, monkeypatc
     cut, asked = Session.cut, []
 
     def spy(session, hints, settings, **options):
-        asked.append(settings.pretrained_model())
+        asked.append(settings.models_for(hints).dino)
         return cut(session, hints, Settings(), **options)
 
     monkeypatch.setattr("automatte.models.semantic.available", lambda: True)

@@ -307,7 +307,6 @@ def test_a_hint_for_a_rotated_photo_need_not_carry_the_tag(orientation):
 @pytest.mark.parametrize(
     ("hints", "cause"),
     [
-        ({}, "strokes, a trimap or a mask"),
         ({"trimap": TRIMAP, "mask": MASK}, "one of them"),
         ({"strokes": STROKES[::2, ::2]}, "64x48.*128x96"),
         ({"trimap": TRIMAP.T}, "on its side"),

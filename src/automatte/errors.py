@@ -16,5 +16,9 @@ class OptionError(InputError):
         return " ".join(self.args)
 
 
+class NoSubjectError(InputError):
+    """With no hint, nothing in the photo stood out as its subject."""
+
+
 class CancelledError(Exception):
     """The work was called off before it finished."""

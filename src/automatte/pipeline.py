@@ -7,12 +7,14 @@ from automatte.stages.estimate import Estimate, Job
 from automatte.stages.fusion import fuse
 from automatte.stages.judge import judge
 from automatte.stages.matte import matte
-from automatte.stages.segment import segment
+from automatte.stages.segment import encode, segment
 from automatte.stages.upsample import upsample
 
 
 def run(job: Job) -> Estimate:
     """The matte at the size of the hints, with every trial behind it, best first."""
+    if job.models:
+        encode(job.picture, job.models, job.progress)
     # A search cannot keep all its mattes, so it scores each one as it is made.
     scorer = default_judge(job) if job.mode == "search" and job.criterion == "auto" else None
     estimate = segment(job)

@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from automatte import pipeline
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats
 from automatte.files import ImageSource, Photo, read_photo
 from automatte.hints import Hints, StrokeColours, read_hints
 from automatte.judge.scores import check_criterion
+from automatte.models.semantic import Models
 from automatte.numerics.kernel import announce_compiling
 from automatte.numerics.resample import shape_within
 from automatte.result import Result
@@ -19,6 +21,7 @@ from automatte.scene import Picture
 from automatte.settings import Settings
 from automatte.stages.estimate import Job
 from automatte.stages.estimate import Progress as Progress
+from automatte.stages.segment import encode
 from automatte.stages.trials import Candidate, list_candidates
 from automatte.stages.upsample import search_shape, working_shape
 
@@ -32,27 +35,41 @@ def cut(
     strokes: ImageSource | None = None,
     trimap: ImageSource | None = None,
     mask: ImageSource | None = None,
+    box: ArrayLike | None = None,
+    keep: ArrayLike | None = None,
+    remove: ArrayLike | None = None,
     method: Candidate | Iterable[Candidate] | None = None,
     criterion: str = "auto",
     semantic: bool | str | os.PathLike[str] = False,
+    sam_model: str | os.PathLike[str] | None = None,
     stroke_colours: StrokeColours | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Cut the subject out of `image`, given strokes, a trimap or a rough mask.
+    """Cut the subject out of `image`, given strokes, a trimap, a rough mask, or nothing.
 
+    A `box` is (x0, y0, x1, y1), and `keep` and `remove` are lists of (x, y). Those, no hint, and
+    `semantic` run pretrained models: `semantic` may name the DINOv2 one, and `sam_model` the other.
     `method` is one method or function to run as it is, or a list to search by `criterion`.
-    `semantic` adds pretrained features, and may name the model or its folder. `progress` is
-    called with a stage in plain words and the fraction done.
+    `progress` is called with a stage in plain words and the fraction done.
     """
     photo = read_photo(image)
-    hints = read_hints(
-        photo, strokes=strokes, trimap=trimap, mask=mask, stroke_colours=stroke_colours
-    )
     settings = Settings(
         criterion=criterion,
         semantic=bool(semantic),
         model=os.fspath(semantic) if isinstance(semantic, str | os.PathLike) else None,
+        sam_model=None if sam_model is None else os.fspath(sam_model),
         stroke_colours=stroke_colours,
+    )
+    hints = read_hints(
+        photo,
+        strokes=strokes,
+        trimap=trimap,
+        mask=mask,
+        box=box,
+        keep=keep,
+        remove=remove,
+        stroke_colours=stroke_colours,
+        semantic=settings.names_models,
     )
     return Session(photo).cut(hints, settings, method=method, progress=progress)
 
@@ -74,7 +91,7 @@ class Session:
     ) -> Result:
         """Run the pipeline. `method` takes the place of the one that `settings` names."""
         check_criterion(settings.criterion)
-        model, tell = settings.pretrained_model(), progress or (lambda *_: None)
+        models, tell = settings.models_for(hints), progress or (lambda *_: None)
         if method is None:
             method = settings.candidates()
         else:
@@ -84,7 +101,7 @@ class Session:
         else:
             candidates = list_candidates(method)
             shape = search_shape(hints) if isinstance(method, Iterable) else hints.shape
-        job = Job(self.picture, hints, shape, candidates, settings.criterion, model, tell)
+        job = Job(self.picture, hints, shape, candidates, settings.criterion, models, tell)
         with announce_compiling(partial(tell, COMPILING, 0)):
             found = pipeline.run(job)
         tell("Done", 1)
@@ -96,8 +113,12 @@ class Session:
     def preview(self, hints: Hints, settings: Settings) -> Floats:
         """A quick, small matte by the default. `hints` may be of any size with the same aspect."""
         shape = shape_within(self.picture.shape, _PREVIEW_PIXELS)
-        job = Job(self.picture, hints, shape, model=settings.pretrained_model())
+        job = Job(self.picture, hints, shape, models=settings.models_for(hints))
         return pipeline.preview(job).alpha
+
+    def encode(self, models: Models, progress: Progress | None = None) -> None:
+        """Do the pretrained models' slow work on the photo now, ahead of the first click."""
+        encode(self.picture, models, progress or (lambda *_: None))
 
 
 def compile_kernels() -> None:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from automatte.errors import InputError
 from automatte.methods import METHODS, method_named
+from automatte.models.semantic import DINO, SAM, Models, require_extra
 
 if TYPE_CHECKING:
     from automatte.files import Background, OutputOptions
     from automatte.files.options import Crop, Size
-    from automatte.hints import StrokeColours
+    from automatte.hints import Hints, StrokeColours
     from automatte.methods.base import Method
 
 
@@ -25,6 +26,7 @@ class Settings:
     criterion: str = "auto"
     semantic: bool = False
     model: str | None = None
+    sam_model: str | None = None
     stroke_colours: "StrokeColours | None" = None
     background: "Background | None" = None
     crop: "Crop | None" = None
@@ -38,14 +40,18 @@ class Settings:
         # JSON gives the pairs back as lists.
         object.__setattr__(self, "set", tuple((name, value) for name, value in self.set))
 
-    def pretrained_model(self) -> str | None:
-        """The model to segment with, if one is asked for. Raises if it could not be run."""
-        from automatte.models import semantic
+    @property
+    def names_models(self) -> bool:
+        """Whether the pretrained models are to run even on hints that do not need them."""
+        return bool(self.semantic or self.model or self.sam_model)
 
-        if not (self.semantic or self.model):
-            return None
-        semantic.require_extra()
-        return self.model or semantic.DEFAULT_MODEL
+    def models(self) -> Models:
+        """The pretrained models. Raises if the extra that runs them is missing."""
+        require_extra()
+        return Models(self.model or DINO, self.sam_model or SAM)
+
+    def models_for(self, hints: "Hints") -> Models | None:
+        return self.models() if self.names_models or hints.need_models else None
 
     def candidates(self) -> "list[Method] | None":
         """The settings to search, or `None` for the default recipe."""
@@ -68,13 +74,16 @@ class Settings:
         self.candidates()
         self.output()
         read_palettes(self.stroke_colours)
-        self.pretrained_model()
-        background, model = self.background, self.model
+        if self.names_models:
+            require_extra()
+        background = self.background
         if background is not None and (picture := read_background(background).path):
             background = str(picture)
-        if model is not None and Path(model).is_dir():
-            model = str(Path(model).absolute())
-        return replace(self, background=background, model=model)
+        model, sam_model = (
+            str(Path(name).absolute()) if name and Path(name).is_dir() else name
+            for name in (self.model, self.sam_model)
+        )
+        return replace(self, background=background, model=model, sam_model=sam_model)
 
     def output(self) -> "OutputOptions":
         """The options that finish the picture, checked."""

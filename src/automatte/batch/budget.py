@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import psutil
 
 from automatte.numerics.cgroups import memory_left
-from automatte.settings import Settings
 
 _PROCESS_BYTES = 350e6
 _MODEL_BYTES = 900e6
@@ -13,10 +12,9 @@ _BYTES_PER_PIXEL = 90
 _SHARE_OF_FREE_MEMORY = 0.8
 
 
-def memory_needed(pixels: int, settings: Settings) -> float:
+def memory_needed(pixels: int, with_models: bool) -> float:
     """Roughly the peak, in bytes, of a process that cuts a photo of this size."""
-    model = _MODEL_BYTES if settings.semantic or settings.model else 0
-    return _PROCESS_BYTES + model + _BYTES_PER_PIXEL * pixels
+    return _PROCESS_BYTES + with_models * _MODEL_BYTES + _BYTES_PER_PIXEL * pixels
 
 
 def default_memory() -> float:

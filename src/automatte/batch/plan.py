@@ -85,6 +85,7 @@ def make_plan(
     written = [path for task in tasks.values() for path in task.outputs.values()]
     uses = Counter(path.resolve() for path in (*pairing.inputs, *written, folder / SHEET))
 
+    with_models = settings.names_models or not hints
     plan = Plan(unused=pairing.unused, folders={path.parent for path in written})
     plan.settled = [failure(name.as_posix(), why) for name, why in pairing.problems.items()]
     for name, task in tasks.items():
@@ -99,7 +100,7 @@ def make_plan(
                 plan.unchanged.append(item)
             else:
                 height, width = image_size(task.image)
-                plan.todo.append((item, memory_needed(height * width, settings)))
+                plan.todo.append((item, memory_needed(height * width, with_models)))
         except (InputError, OSError) as error:
             plan.settled.append(failure(item.name, error))
     return plan

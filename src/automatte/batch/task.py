@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from automatte import files
 from automatte.errors import InputError
 from automatte.files.sources import STANDARD_STREAM
-from automatte.hints import read_hints
+from automatte.hints import Prompts, read_hints
 from automatte.report.records import Record, trial_record
 from automatte.settings import Settings
 
@@ -27,6 +27,7 @@ class Task:
     outputs: Mapping[str, Path]
     """By kind: cutout, alpha, report."""
     settings: Settings
+    prompts: Prompts = field(default_factory=Prompts)
 
     def inputs(self) -> dict[str, Path]:
         """Every file that is read, by kind."""
@@ -59,7 +60,12 @@ class Task:
         from automatte.session import Session
 
         session = Session(files.read_photo(self.image))
-        hints = read_hints(session.photo, **self.hints, stroke_colours=self.settings.stroke_colours)
+        hints = read_hints(
+            session.photo,
+            **{**self.hints, **asdict(self.prompts)},
+            stroke_colours=self.settings.stroke_colours,
+            semantic=self.settings.names_models,
+        )
         result = session.cut(hints, self.settings, progress=progress)
         return result, {kind: self._encode(kind, result) for kind in self.outputs}
 
@@ -80,7 +86,7 @@ class Task:
         words = ["automatte", "cut", _argument(self.image)]
         for kind, path in self.hints.items():
             words += [f"--{kind}", _argument(path)]
-        words += settings.arguments()
+        words += [*self.prompts.arguments(), *settings.arguments()]
         for kind, option in (("cutout", "-o"), ("alpha", "--alpha")):
             if kind in self.outputs:
                 path = self.outputs[kind]

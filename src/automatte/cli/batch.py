@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from automatte.cli import options
-from automatte.cli.progress import compile_notice, progress_bar, say
+from automatte.cli.progress import compile_notice, matting_progress, progress_bar, say
 from automatte.cli.startup import limit_native_threads
 from automatte.errors import InputError
 from automatte.report.records import Record, to_json
@@ -148,12 +148,14 @@ def batch(
 
     Photos and hints are paired by relative path and name, such as a.jpg with a.png or a_mask.png.
     Run it again to resume, or to redo the photos whose files or options have changed.
+    With the semantic extra, no hints are needed.
     """
     settings = Settings(**chosen)
     hints = options.given(strokes=strokes, trimap=trimaps, mask=masks)
     outputs = options.given(cutout=output, alpha=alpha, report=report)
-    if not hints or (trimaps and masks):
-        raise InputError("Give one of --strokes, --trimaps and --masks. --strokes may join either.")
+    if trimaps and masks:
+        raise InputError("Give --trimaps or --masks, not both. --strokes may join either.")
+    models = settings.models() if settings.names_models or not hints else None
     if scheduler is not None and memory is not None:
         raise InputError("--memory is for this machine. Limit a cluster's with --jobs instead.")
 
@@ -169,6 +171,12 @@ def batch(
         force,
         redo_older,
     )
+    # Once and in sight, rather than by every worker. A cluster's workers fetch their own.
+    if models and plan.todo and scheduler is None:
+        from automatte.models.download import download
+
+        with matting_progress() as progress:
+            download(models, progress)
     with ExitStack() as stack:
         records = _start(stack, plan, scheduler, jobs, memory, threads)
         counts = _follow(plan, records, output, as_json)

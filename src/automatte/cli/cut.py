@@ -13,6 +13,7 @@ from automatte.cli.options import STREAM
 from automatte.cli.progress import matting_progress, say
 from automatte.cli.startup import load_library
 from automatte.errors import InputError
+from automatte.models.semantic import require_extra
 from automatte.report.records import to_json, trial_record
 from automatte.settings import Settings
 
@@ -31,6 +32,7 @@ def _check_standard_output(outputs: dict[str, Path], as_json: bool) -> None:
 @click.command()
 @click.argument("image", type=options.FILE)
 @options.hints
+@options.prompts
 @click.option(
     "-o",
     "--output",
@@ -49,6 +51,9 @@ def cut(
     strokes: Path | None,
     trimap: Path | None,
     mask: Path | None,
+    box: tuple[float, ...] | None,
+    keep: tuple[tuple[float, float], ...],
+    remove: tuple[tuple[float, float], ...],
     output: Path | None,
     alpha: Path | None,
     report: Path | None,
@@ -60,16 +65,14 @@ def cut(
     """Cut the subject out of a photo.
 
     Give strokes, a trimap or a mask. Strokes may also correct either of the others.
+    With the semantic extra, give no hint at all, or a box or clicks.
     A file named - is standard input or output.
     """
     started = time.perf_counter()
     settings = Settings(**chosen)
     hints = options.given(strokes=strokes, trimap=trimap, mask=mask)
     if not hints:
-        raise InputError(
-            "Say what to keep with --strokes, --trimap or --mask, "
-            "or paint strokes with `automatte edit`."
-        )
+        require_extra()
     wants_cutout = settings.background is not None or settings.despill or settings.quality
     if output is None and (alpha is None or wants_cutout):
         output = STREAM if image == STREAM else image.parent / f"{image.stem}-cutout.png"
@@ -80,8 +83,9 @@ def cut(
     load_library(threads)
     from automatte.batch.task import Task, failed_trials, summary
     from automatte.files import remove_leftovers_beside
+    from automatte.hints import Prompts
 
-    task = Task(image, hints, outputs, settings.checked())
+    task = Task(image, hints, outputs, settings.checked(), Prompts(box, keep, remove))
     task.check(force)
     with matting_progress() as progress:
         result, contents = interruptible(lambda: task.cut(progress))

@@ -52,6 +52,14 @@ def _parse_crop(
     return int(text) if text and text.isdecimal() else text
 
 
+def _pixels(text: str) -> tuple[float, ...]:
+    """Numbers between commas. The library checks how many there are, and where they lie."""
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not pixels between commas.") from None
+
+
 def given(**paths: Path | None) -> dict[str, Path]:
     """The paths that the user gave, by kind."""
     return {kind: path for kind, path in paths.items() if path is not None}
@@ -79,6 +87,17 @@ hints = _together(
         "--trimap", type=FILE, metavar="FILE", help="White keeps, black removes, grey is unknown."
     ),
     click.option("--mask", type=FILE, metavar="FILE", help="A rough mask from another tool."),
+)
+prompts = _together(
+    click.option(
+        "--box", type=_pixels, metavar="X0,Y0,X1,Y1", help="Keep the subject in this box."
+    ),
+    click.option(
+        "--keep", type=_pixels, metavar="X,Y", multiple=True, help="Click on what to keep."
+    ),
+    click.option(
+        "--remove", type=_pixels, metavar="X,Y", multiple=True, help="Click on a part to remove."
+    ),
 )
 stroke_colours = click.option(
     "--stroke-colours",
@@ -135,6 +154,7 @@ settings = _together(
         help="Pin one of the method's parameters. May be repeated.",
     ),
     criterion,
-    click.option("--semantic", is_flag=True, help="Use pretrained features (the semantic extra)."),
+    click.option("--semantic", is_flag=True, help="Use pretrained models (the semantic extra)."),
     click.option("--model", metavar="NAME|DIR", help="As --semantic, with this DINOv2 model."),
+    click.option("--sam-model", metavar="NAME|DIR", help="As --semantic, with this SAM 2 model."),
 )

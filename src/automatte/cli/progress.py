@@ -46,9 +46,16 @@ def compile_notice() -> Callable[[], None]:
 
 @contextmanager
 def matting_progress() -> Iterator[Callable[[str, float], None]]:
-    """As `progress_bar`, for the library's `progress=`, with a notice when compiling."""
+    """As `progress_bar`, for the library's `progress=`, with notices of one-off waits."""
+    from automatte.models.download import DOWNLOADING
     from automatte.numerics.kernel import announce_compiling
 
-    notice = compile_notice()
+    notice, say_once = compile_notice(), cache(say)
     with progress_bar() as show, announce_compiling(notice):
-        yield show
+
+        def tell(stage: str, fraction: float) -> None:
+            if stage.startswith(DOWNLOADING):
+                say_once(f"{stage}. Ctrl-C cancels.")
+            show(stage, fraction)
+
+        yield tell

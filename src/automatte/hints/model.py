@@ -1,9 +1,10 @@
-"""The one type that strokes, trimaps and masks all become."""
+"""The one type that strokes, trimaps, masks, boxes and clicks all become."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from automatte.arrays import Flags, Floats, Labels
+from automatte.arrays import UNKNOWN, Flags, Floats, Labels
+from automatte.hints.prompts import Prompts
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,12 @@ class Hints:
     """The files that the hints were read from."""
     from_trimap: bool = False
     """Whether a trimap was given, so that `labels` may already say where the subject ends."""
+    prompts: Prompts = field(default_factory=Prompts)
+
+    @property
+    def need_models(self) -> bool:
+        """Whether only pretrained models can follow these: a box, a click, or no hint at all."""
+        return bool(self.prompts) or (self.mask is None and bool((self.labels == UNKNOWN).all()))
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels
 from automatte.errors import InputError
@@ -13,6 +14,7 @@ from automatte.hints.masks import read_mask
 from automatte.hints.model import Hints
 from automatte.hints.palette import Palette, StrokeColours, read_palettes
 from automatte.hints.placement import orientations, place
+from automatte.hints.prompts import read_prompts
 from automatte.hints.strokes import Marks, read_strokes
 from automatte.hints.trimaps import read_trimap
 
@@ -23,11 +25,14 @@ def read_hints(
     strokes: ImageSource | None = None,
     trimap: ImageSource | None = None,
     mask: ImageSource | None = None,
+    box: ArrayLike | None = None,
+    keep: ArrayLike | None = None,
+    remove: ArrayLike | None = None,
     stroke_colours: StrokeColours | None = None,
+    semantic: bool = False,
 ) -> Hints:
-    """Read strokes, a trimap or a mask. Strokes may also correct either of the other two."""
-    if strokes is None and trimap is None and mask is None:
-        raise InputError("There is no hint of what to keep. Give strokes, a trimap or a mask.")
+    """Read any hints, or none. With `semantic`, a box or a click, marks of one class will do."""
+    prompts = read_prompts(photo.shape, box=box, keep=keep, remove=remove)
     if trimap is not None and mask is not None:
         raise InputError("Both a trimap and a mask were given. Give one of them.")
     palettes = read_palettes(stroke_colours)
@@ -51,9 +56,10 @@ def read_hints(
             np.copyto(labels, marks.labels, where=marked if soft is None else marked | soft)
         else:
             labels = marks.labels
-    if rough is None:
+    one_will_do = (semantic or prompts) and (labels != UNKNOWN).any()
+    if rasters and rough is None and not one_will_do:
         _require_both_classes(labels, " and ".join(one.name for one in rasters.values()), advice)
-    return Hints(labels, rough, soft, sources, from_trimap=trimap is not None)
+    return Hints(labels, rough, soft, sources, from_trimap=trimap is not None, prompts=prompts)
 
 
 def read_partial_strokes(photo: Photo, strokes: ImageSource) -> Hints:

@@ -9,6 +9,7 @@ import numpy as np
 
 from automatte.arrays import Floats, Labels
 from automatte.hints import Hints
+from automatte.models.semantic import Models
 from automatte.numerics.regions import resize_labels
 from automatte.scene import Picture, Scene
 from automatte.stages.trials import Candidate, Trial
@@ -28,8 +29,8 @@ class Job:
     candidates: Sequence[Candidate] | None = None
     """The methods to try. `None` leaves them to the default."""
     criterion: str = "auto"
-    model: str | None = None
-    """The pretrained model that helps to segment, if any."""
+    models: Models | None = None
+    """The pretrained models that find the subject, if they are to run."""
     progress: Progress = lambda *_: None
 
     @property

@@ -6,13 +6,14 @@ import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Labels
 from automatte.hints import Hints
-from automatte.models import semantic
+from automatte.models.download import download
+from automatte.models.semantic import Models
 from automatte.numerics.memory import release_freed_memory
 from automatte.numerics.regions import distance_to, has_both_classes, resize_labels, stretch_labels
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Picture, Scene
 from automatte.stages import band, walks
-from automatte.stages.estimate import Estimate, Job
+from automatte.stages.estimate import Estimate, Job, Progress
 from automatte.stages.translucency import probe
 from automatte.stages.upsample import WORKING_PIXELS, working_shape
 
@@ -28,12 +29,11 @@ _MOST_SUBJECTS_KEPT = 4
 def segment(job: Job) -> Estimate:
     """A trimap needs none of this, and a chosen method takes strokes as they are."""
     hints, labels = job.hints, job.scene.labels
-    if hints.mask is not None:
-        job.progress("Following the mask", 0)
+    if job.models or hints.mask is not None:
         if job.mode == "default":
-            return _from_mask(job.picture, hints.resized(job.shape))
+            return _from_rough(job, hints.resized(job.shape))
         # A lone method runs at full size, but the band's distances are for the working size.
-        small = _from_mask(job.picture, hints.resized(min(job.shape, working_shape(hints))))
+        small = _from_rough(job, hints.resized(min(job.shape, working_shape(hints))))
         labels = np.where(labels == UNKNOWN, stretch_labels(small.labels, job.shape), labels)
     elif job.mode == "default" and (not hints.from_trimap or _are_strokes(labels)):
         return _from_strokes(job, hints.resized(job.shape))
@@ -52,13 +52,35 @@ def _are_strokes(labels: Labels) -> bool:
     return bool(thin or unknown.mean() > _MOST_UNKNOWN_IN_A_TRIMAP)
 
 
+def encode(picture: Picture, models: Models, progress: Progress) -> None:
+    """Fetch the models if need be, and run them on the picture, which keeps what they give."""
+    download(models, progress)
+    progress("Finding the subject", 0)
+    from automatte.stages import subject
+
+    subject.encode(picture, models)
+
+
+def _from_rough(job: Job, hints: Hints) -> Estimate:
+    """Open a band around the user's mask, or around what the models find."""
+    if job.models is None:
+        job.progress("Following the mask", 0)
+        return _from_mask(job.picture, hints)
+    encode(job.picture, job.models, lambda *_: None)
+    from automatte.stages.subject import find_subject
+
+    scene = Scene(job.picture.resized(hints.shape), hints.labels)
+    rough = find_subject(job.picture, hints, job.models)
+    if hints.mask is not None:
+        return band.around_mask(scene, rough, hints.soft)
+    estimate = band.around_segmentation(scene, rough, hints.soft)
+    return replace(estimate, uncertainty=np.minimum(rough, 1 - rough))
+
+
 def _from_strokes(job: Job, hints: Hints) -> Estimate:
     job.progress("Finding the subject", 0.1)
-    overview, features = overview_of(job.picture, hints), None
-    if job.model:
-        job.progress("Computing semantic features", 0.1)
-        features = job.picture.shared(semantic.patch_features, job.model)
-    probability, trials = walks.from_strokes(overview, features)
+    overview = overview_of(job.picture, hints)
+    probability, trials = walks.from_strokes(overview)
     probed = probe(overview)
     del overview
     if _subjects(hints) > _MOST_SUBJECTS_KEPT:

@@ -1,13 +1,11 @@
 """Where the subject is, roughly: random walks from strokes, at a low resolution."""
 
-from functools import partial
-
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Doubles, Floats
-from automatte.methods.random_walk import RandomWalk, border_weights, stroke_cover
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Floats
+from automatte.methods.random_walk import RandomWalk, border_weights
 from automatte.numerics.regions import dilate
-from automatte.numerics.resample import blur, resize
+from automatte.numerics.resample import blur
 from automatte.numerics.threads import parallel_map
 from automatte.scene import Scene
 from automatte.stages.trials import Trial, mattes_of, timed
@@ -15,39 +13,22 @@ from automatte.stages.trials import Trial, mattes_of, timed
 WALKS = (RandomWalk(5, 8), RandomWalk(6, 5), RandomWalk(7, 3), RandomWalk(9, 8), RandomWalk(12, 5))
 # Keep strokes are shorter than the backdrop's, so walks reach them less often than they should.
 EVEN_CHANCE = 0.39
-# The classifier on pretrained features: its pull on a walk, its steepness, and its penalty.
-SEMANTIC_PULL = 1.1
-SEMANTIC_GAIN = 2.0
-SEMANTIC_RIDGE = 0.02
-SEMANTIC_ROUNDS = 3
 # How far from a half the mean probability in an island or hole must be, if it holds no stroke.
 SURE_ISLAND = 0.3
 SURE_HOLE = 0.07
-# Features cannot tell the subject from another of its kind.
-SEMANTIC_SURE_ISLAND = 0.45
 _MASK_PULL = 0.02
 _LIKE_THICKNESS = 0.4
 _MOST_LOG_ODDS_MOVED = 3
 
 
-def from_strokes(scene: Scene, features: Floats | None) -> tuple[Floats, list[Trial]]:
-    """Each pixel's probability of being subject, from walks over superpixels of several sizes.
-
-    Pretrained `features` guide them, if given.
-    """
-    planes = None if features is None else resize(features, scene.picture.shape)
-
-    def try_walk(walk: RandomWalk) -> Trial:
-        solve = walk.solve if planes is None else partial(_guided, walk, planes)
-        return timed(walk, "extent", solve, scene)
-
-    trials = parallel_map(try_walk, WALKS)
+def from_strokes(scene: Scene) -> tuple[Floats, list[Trial]]:
+    """Each pixel's probability of being subject, from walks over superpixels of several sizes."""
+    trials = parallel_map(lambda walk: timed(walk, "extent", walk.solve, scene), WALKS)
     chance = blur(np.mean(mattes_of(trials), axis=0), 1)
-    even, island = (EVEN_CHANCE, SURE_ISLAND) if planes is None else (0.5, SEMANTIC_SURE_ISLAND)
-    even = _threshold(scene, mattes_of(trials), chance, even)
+    even = _threshold(scene, mattes_of(trials), chance, EVEN_CHANCE)
     # odds(probability) = odds(chance) / odds(even)
     probability = chance * (1 - even) / (chance * (1 - 2 * even) + even)
-    return _without_strays(probability, scene, island), trials
+    return _without_strays(probability, scene), trials
 
 
 def _threshold(scene: Scene, walked: list[Floats], chance: Floats, even: float) -> float:
@@ -73,11 +54,11 @@ def _threshold(scene: Scene, walked: list[Floats], chance: Floats, even: float) 
     return float(levels[costs.argmin()])
 
 
-def _without_strays(probability: Floats, scene: Scene, sure_island: float) -> Floats:
+def _without_strays(probability: Floats, scene: Scene) -> Floats:
     """Overrule islands and holes that hold no stroke, unless the walks are sure of them."""
     from scipy import ndimage
 
-    for sign, mark, least in ((1, FOREGROUND, sure_island), (-1, BACKGROUND, SURE_HOLE)):
+    for sign, mark, least in ((1, FOREGROUND, SURE_ISLAND), (-1, BACKGROUND, SURE_HOLE)):
         support = sign * (probability - np.float32(0.5))
         parts, count = ndimage.label(support > 0, np.ones((3, 3)))
         sure = np.bincount(parts.ravel(), support.ravel() - least, count + 1) > 0
@@ -103,32 +84,3 @@ def contradicts(scene: Scene, mask: Floats) -> bool:
     """Whether any stroke lies on the wrong side of the mask."""
     kept, removed = mask[scene.labels == FOREGROUND], mask[scene.labels == BACKGROUND]
     return bool((kept < 0.5).any() or (removed > 0.5).any())
-
-
-def _guided(walk: RandomWalk, planes: Floats, scene: Scene) -> Floats:
-    """Learn the subject from the features, walk with that opinion, and learn again."""
-    graph = walk.graph(scene.picture)
-    traits = np.column_stack([graph.means(planes), np.full(len(graph.area), 3.0)])
-    strokes = _balanced(*(stroke_cover(scene, graph) > 0))
-    examples = strokes
-    for _ in range(SEMANTIC_ROUNDS):
-        opinion = np.tanh(SEMANTIC_GAIN / 2 * _regress(traits, examples))
-        pull = SEMANTIC_PULL * graph.area * abs(opinion) / 2
-        chances = walk.chances(scene, pull * (1 + opinion), pull * (1 - opinion))
-        examples = strokes / 2 + _balanced((2 * chances - 1).clip(0), (1 - 2 * chances).clip(0))
-    return scene.pin(chances.astype(np.float32)[graph.regions])
-
-
-def _balanced(keep: Doubles, remove: Doubles) -> Doubles:
-    """Weights for the examples of each class, as two rows that sum to 1 each."""
-    return np.stack([weights / max(weights.sum(), 1e-9) for weights in (keep, remove)])
-
-
-def _regress(traits: Doubles, examples: Doubles) -> Doubles:
-    """Ridge regression towards 1 on the subject and -1 off it."""
-    keep, remove = examples / max(examples.sum(), 1e-9)
-    normal = np.einsum("i,ij,ik", keep + remove, traits, traits)
-    normal += SEMANTIC_RIDGE * np.eye(len(normal))
-    slopes = np.linalg.solve(normal, np.einsum("i,ij", keep - remove, traits))
-    fitted: Doubles = np.einsum("ij,j", traits, slopes)
-    return fitted
