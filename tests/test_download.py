@@ -8,7 +8,7 @@ import threading
 import needs
 import pytest
 from commands import COMMAND, started, wait_until, write_scene
-from hub import model_files, serving
+from hub import model_files, point_at, serving
 
 import automatte
 from automatte.errors import CancelledError
@@ -31,15 +31,8 @@ def hub(tmp_path, monkeypatch):
 
     dino, sam = model_files("dinov2"), model_files("sam2_video", 4)
     with serving({"test/dino": dino, "test/sam": sam, SAM: sam}) as server:
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", server.address)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        point_at(server, tmp_path / "cache", monkeypatch)
         monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 250_000)
-        monkeypatch.setenv("HF_ENDPOINT", server.address)
-        monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
 
 

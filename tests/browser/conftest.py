@@ -3,6 +3,8 @@
 import pytest
 from editing import PHOTO, running
 
+from automatte.models import semantic
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -39,6 +41,12 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture(autouse=True)
+def without_the_extra(monkeypatch):
+    """With the pretrained models on disk, every photo would open with its subject found."""
+    monkeypatch.setattr(semantic, "available", lambda: False)
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from scipy import ndimage
 
 import automatte
 from automatte import session
-from automatte.models import semantic
 
 
 def test_paint_undo_reload_and_export_what_the_library_gives(visit, client, image, tmp_path):
@@ -198,7 +197,6 @@ def test_taking_an_alternative_sets_the_method_panel_and_the_result(visit, clien
     expect(tab.page.get_by_role("button", pressed=True)).to_contain_text("Best by CC")
     tab.page.get_by_role("button", name="Method", exact=True).click()
     expect(tab.page.get_by_label("Algorithm")).not_to_have_value("auto")
-    assert tab.page.get_by_label("Semantic features").is_visible() == semantic.available()
 
     tab.page.get_by_label("Algorithm").select_option("closed-form")
     tab.page.locator("[name=levels]").fill("1")

@@ -20,7 +20,8 @@ _THUMBNAIL_SIDE = 272
 
 def find(opened: OpenPhoto, edit: Edit, progress: Progress) -> list[dict[str, Any]]:
     """The default, the CC and MI winners, and then the other mattes that the search kept."""
-    result = opened.session.cut(opened.hints(edit), Settings(criterion="cc"), progress=progress)
+    settings = Settings(criterion="cc", semantic=edit.settings.semantic)
+    result = opened.session.cut(opened.hints(edit), settings, progress=progress)
     shape = shape_at(opened.photo.shape, _THUMBNAIL_SIDE)
     rgb = resize(opened.photo.rgb, shape)
 

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -31,10 +32,18 @@ class Upload:
         return cls(hashlib.sha256(data).hexdigest(), name)
 
 
+@dataclass(frozen=True)
+class Prompt:
+    """A click or a box, named as `automatte.cut` takes it."""
+
+    kind: str
+    place: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Edit:
-    steps: list[Stroke | Upload]
-    """Painted strokes and files of strokes, in the order in which they were made."""
+    steps: list[Stroke | Upload | Prompt]
+    """Painted strokes, files of strokes, clicks and a box, in the order in which they were made."""
     start: dict[str, Upload]
     """The mask or the trimap to start from, by its kind."""
     settings: Settings
@@ -46,13 +55,26 @@ class Edit:
         with well_formed("edit"):
             start = {kind: _read_upload(upload) for kind, upload in source["start"].items()}
             settings = read_choice(source["choice"])
-            # The page shows semantic features as off where they would do nothing.
-            if start or (settings.method, settings.criterion) != ("auto", "auto"):
-                settings = replace(settings, semantic=False)
             return cls([_read_step(each) for each in source["steps"]], start, settings, source)
 
     def files(self) -> list[Upload]:
         return [*self.start.values(), *(step for step in self.steps if isinstance(step, Upload))]
+
+    def prompts(self) -> dict[str, Any]:
+        """The arguments `box`, `keep` and `remove`."""
+
+        def places(kind: str) -> list[tuple[float, ...]]:
+            return [s.place for s in self.steps if isinstance(s, Prompt) and s.kind == kind]
+
+        return {
+            "box": [None, *places("box")][-1],
+            "keep": places("keep"),
+            "remove": places("remove"),
+        }
+
+    @property
+    def uses_models(self) -> bool:
+        return self.settings.semantic or any(isinstance(step, Prompt) for step in self.steps)
 
     def holds(self, other: Self) -> bool:
         """Whether `other` is this edit with some last steps undone, give or take the method."""
@@ -61,9 +83,13 @@ class Edit:
 
     def summary(self) -> str:
         """What it is made of, in a few words. A blank edit has none."""
-        count = sum(isinstance(step, Stroke) for step in self.steps)
-        painted = [f"{count} stroke{'s' * (count > 1)}"] if count else []
-        return ", ".join(painted + [upload.name for upload in self.files()])
+        counts = Counter(
+            "stroke" if isinstance(step, Stroke) else "box" if step.kind == "box" else "click"
+            for step in self.steps
+            if not isinstance(step, Upload)
+        )
+        made = [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items()]
+        return ", ".join(made + [upload.name for upload in self.files()])
 
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self.source).encode()).hexdigest()
@@ -92,7 +118,13 @@ def _read_upload(source: Any) -> Upload:
     return Upload(str(source["id"]), str(source["name"]))
 
 
-def _read_step(source: Any) -> Stroke | Upload:
+def _read_step(source: Any) -> Stroke | Upload | Prompt:
+    if "box" in source:
+        left, top, right, bottom = map(float, source["box"])
+        return Prompt("box", (left, top, right, bottom))
+    if "click" in source:
+        x, y = map(float, source["point"])
+        return Prompt({"keep": "keep", "remove": "remove"}[source["click"]], (x, y))
     if "file" in source:
         return _read_upload(source["file"])
     points, radius = np.array(source["points"], float).reshape(-1, 2), float(source["radius"])

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from automatte.arrays import Floats
-from automatte.editor import strokes
+from automatte.editor import models, strokes
 from automatte.editor.drafts import Drafts
 from automatte.editor.edit import Edit, Upload
 from automatte.editor.recent import Recent
 from automatte.editor.refusals import IncompleteError
-from automatte.editor.strokes import BRUSHES, Marks
+from automatte.editor.strokes import BRUSHES, Marks, Stroke
 from automatte.files import Photo
-from automatte.hints import Hints, read_hints, read_partial_strokes
+from automatte.hints import Hints, read_hints, read_partial_strokes, read_prompts
 from automatte.numerics.resample import shape_within
 from automatte.result import Result
 from automatte.session import Progress, Session
@@ -58,8 +58,22 @@ class OpenPhoto:
             if isinstance(step, Upload):
                 saved = self._start("strokes", step)
                 strokes.lay(marks, saved.small_marks if small else saved.marks)
-            else:
+            elif isinstance(step, Stroke):
                 strokes.paint(marks, [step], self.photo.shape)
+        return marks
+
+    def sketch(self, edit: Edit) -> Marks:
+        """Small marks, with the clicks and the box drawn in as strokes."""
+        marks, prompts, side = self.marks(edit, small=True), edit.prompts(), max(self.photo.shape)
+        lines = [
+            Stroke(BRUSHES[brush], side / 30, np.array([point]))
+            for brush in ("keep", "remove")
+            for point in prompts[brush]
+        ]
+        if prompts["box"]:
+            outline = np.take(prompts["box"], [[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]])
+            lines.append(Stroke(BRUSHES["keep"], side / 200, outline))
+        strokes.paint(marks, lines, self.photo.shape)
         return marks
 
     def small_start(self, edit: Edit) -> Floats | None:
@@ -84,6 +98,8 @@ class OpenPhoto:
             strokes=strokes.as_layer(marks) if marks.any() else None,
             trimap=files.get("trimap"),
             mask=files.get("mask"),
+            semantic=edit.uses_models,
+            **edit.prompts(),
         )
 
     def cut(self, edit: Edit, progress: Progress) -> Result:
@@ -97,12 +113,17 @@ class OpenPhoto:
             marks = np.where(marks, marks, self._start("trimap", edit.start["trimap"]).small_marks)
         if "mask" in edit.start:
             mask = self._start("mask", edit.start["mask"]).small_mask
-        elif BRUSHES["keep"] not in marks:
+        if edit.uses_models:
+            models.require_on_disk()
+        elif mask is None and BRUSHES["keep"] not in marks:
             raise IncompleteError("Paint a stroke inside the subject with Keep.")
-        elif BRUSHES["remove"] not in marks:
+        elif mask is None and BRUSHES["remove"] not in marks:
             raise IncompleteError("Now paint on the backdrop with Remove.")
+        prompts = read_prompts(self.photo.shape, **edit.prompts())
         labels, from_trimap = strokes.labels_of(marks), "trimap" in edit.start
-        return Hints(labels, mask, soft if soft.any() else None, from_trimap=from_trimap)
+        return Hints(
+            labels, mask, soft if soft.any() else None, from_trimap=from_trimap, prompts=prompts
+        )
 
     def _start(self, kind: str, upload: Upload) -> _Start:
         held = self._starts.get((kind, upload.id))

@@ -4,7 +4,7 @@ import logging
 
 from starlette.requests import ClientDisconnect
 
-from automatte.errors import CancelledError, InputError, OptionError
+from automatte.errors import CancelledError, InputError, NoSubjectError, OptionError
 
 
 class IncompleteError(InputError):
@@ -18,7 +18,7 @@ class GoneError(InputError):
 def explain(error: Exception) -> tuple[dict[str, str], int]:
     """The answer to send, and its HTTP status."""
     match error:
-        case IncompleteError():
+        case IncompleteError() | NoSubjectError():
             return {"message": str(error), "reason": "incomplete"}, 409
         case GoneError():
             return {"message": str(error), "reason": "gone"}, 410

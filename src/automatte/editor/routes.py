@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from automatte import example
-from automatte.editor import alternatives, pictures
+from automatte.editor import alternatives, models, pictures
 from automatte.editor.catalogue import describe_methods, describe_setting
 from automatte.editor.edit import HINT_KINDS, Edit, Upload, read_choice, well_formed
 from automatte.editor.export import LOSSY, SUFFIXES, Export
@@ -27,8 +27,8 @@ from automatte.editor.store import Store
 from automatte.editor.strokes import BRUSHES
 from automatte.editor.workers import Workers
 from automatte.errors import InputError
-from automatte.models import semantic
 from automatte.session import Progress
+from automatte.settings import Settings
 
 _PAGE = Path(__file__).with_name("page")
 _EDIT_BYTES = 16_000_000
@@ -61,7 +61,6 @@ def setup(call: Call) -> object:
         "photo": call.store.first,
         "uploadLimit": UPLOAD_LIMIT,
         "methods": describe_methods(),
-        "semantic": semantic.available(),
         "formats": SUFFIXES,
         "lossy": LOSSY,
     }
@@ -106,7 +105,7 @@ def read_draft(call: Call) -> object:
 def draft_thumbnail(call: Call) -> Encoded:
     opened = call.store.open_photo(call.photo_id)
     edit = call.store.drafts.read(call.photo_id, call.path["draft"])
-    marks = opened.marks(edit, small=True)
+    marks = opened.sketch(edit)
     rgb = opened.session.picture.resized(marks.shape).image
     return pictures.thumbnail(rgb, marks, opened.small_start(edit), opened.photo)
 
@@ -120,6 +119,17 @@ def check_choice(call: Call) -> object:
     with well_formed("choice"):
         settings = read_choice(json.loads(call.body))
     settings.candidates()
+    return {}
+
+
+def download_models(_: Call, progress: Progress) -> dict[str, Any]:
+    models.fetch(progress)
+    return {}
+
+
+def encode(call: Call, progress: Progress) -> dict[str, Any]:
+    models.require_on_disk()
+    call.store.open_photo(call.photo_id).session.encode(Settings().models(), progress)
     return {}
 
 
@@ -183,9 +193,13 @@ def make_app(store: Store, workers: Workers, token: str) -> Starlette:
 
         return route(line, respond)
 
-    def job(line: str, handler: Callable[[Call, Progress], dict[str, Any]]) -> Route:
+    def job(
+        line: str,
+        handler: Callable[[Call, Progress], dict[str, Any]],
+        lane: ThreadPoolExecutor = workers.solves,
+    ) -> Route:
         async def respond(call: Call, _: Request) -> ASGIApp:
-            return workers.stream(partial(handler, call))
+            return workers.stream(lane, partial(handler, call))
 
         return route(line, respond)
 
@@ -194,6 +208,8 @@ def make_app(store: Store, workers: Workers, token: str) -> Starlette:
         Route("/example/photo.jpg", lambda _: FileResponse(example.PHOTO)),
         Route("/example/strokes.png", lambda _: FileResponse(example.STROKES)),
         answer("GET /setup", setup, workers.disk),
+        answer("GET /models", lambda _: models.describe(), workers.pictures),
+        job("POST /models", download_models, workers.downloads),
         answer("POST /choices", check_choice, workers.disk),
         answer("POST /photos", add_photo, workers.pictures),
         answer("GET /photos/{photo}", describe_photo, workers.pictures),
@@ -205,6 +221,7 @@ def make_app(store: Store, workers: Workers, token: str) -> Starlette:
         answer("GET /photos/{photo}/drafts/{draft}/thumbnail", draft_thumbnail, workers.pictures),
         answer("POST /photos/{photo}/drafts/{draft}", write_draft, workers.disk),
         answer("POST /photos/{photo}/preview", preview, workers.previews),
+        job("POST /photos/{photo}/encode", encode),
         job("POST /photos/{photo}/cut", cut),
         job("POST /photos/{photo}/alternatives", find_alternatives),
         job("POST /photos/{photo}/export", export),

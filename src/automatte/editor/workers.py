@@ -30,6 +30,7 @@ class Workers:
         self.previews = ThreadPoolExecutor(2)
         self.pictures = ThreadPoolExecutor(2)
         self.solves = ThreadPoolExecutor(_SOLVES)
+        self.downloads = ThreadPoolExecutor(1)
         self.disk = ThreadPoolExecutor(1)
         self.compiling: bool | None = False
         """`None` while it is not yet known whether the kernels are all in the cache."""
@@ -82,7 +83,9 @@ class Workers:
         finally:
             watcher.cancel()
 
-    def stream(self, work: Callable[[session.Progress], dict[str, Any]]) -> ASGIApp:
+    def stream(
+        self, lane: ThreadPoolExecutor, work: Callable[[session.Progress], dict[str, Any]]
+    ) -> ASGIApp:
         """A response with a line of JSON for each step of `work`, and one for its outcome."""
 
         async def respond(_: Scope, receive: Receive, send: Send) -> None:
@@ -94,16 +97,16 @@ class Workers:
                 loop.call_soon_threadsafe(events.put_nowait, step)
 
             async def produce() -> None:
-                if self._solving >= _SOLVES:
+                if lane is self.solves and self._solving >= _SOLVES:
                     tell("Waiting for other work to finish", 0)
-                self._solving += 1
+                self._solving += lane is self.solves
                 try:
-                    outcome = await self.run(self.solves, lambda: work(tell), receive)
+                    outcome = await self.run(lane, lambda: work(tell), receive)
                     events.put_nowait({"done": outcome})
                 except Exception as error:
                     events.put_nowait({"failed": explain(error)[0]})
                 finally:
-                    self._solving -= 1
+                    self._solving -= lane is self.solves
 
             headers = [(b"content-type", b"application/x-ndjson")]
             await send({"type": "http.response.start", "status": 200, "headers": headers})

@@ -56,7 +56,7 @@ def read_hints(
             np.copyto(labels, marks.labels, where=marked if soft is None else marked | soft)
         else:
             labels = marks.labels
-    one_will_do = (semantic or prompts) and (labels != UNKNOWN).any()
+    one_will_do = (semantic or prompts) and (soft is not None or (labels != UNKNOWN).any())
     if rasters and rough is None and not one_will_do:
         _require_both_classes(labels, " and ".join(one.name for one in rasters.values()), advice)
     return Hints(labels, rough, soft, sources, from_trimap=trimap is not None, prompts=prompts)

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from automatte.errors import CancelledError, InputError
+from automatte.errors import CancelledError, InputError, OptionError
 from automatte.models.semantic import DINO, SAM, Models
 from automatte.numerics.threads import checkpoint
 
@@ -158,6 +158,7 @@ def _fetch(name: str, option: str, progress: Callable[[str, float], None]) -> Pa
     else:
         cause = str(error.__cause__ or error).partition("\n")[0].rstrip(".")
         problem = f"the download failed ({cause}). Try again"
-    raise InputError(
-        f"Cannot load the model {name}: {problem}, or give {option} a folder that holds the model."
+    raise OptionError(
+        f"Cannot load the model {name}: {problem}.",
+        f"Or give {option} a folder that holds the model.",
     ) from error

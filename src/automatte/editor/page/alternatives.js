@@ -5,8 +5,10 @@
 import { Turns, requestJob } from "./api.js";
 import { choose, describeParameters, searches, titleOf } from "./choice.js";
 import { bindPanel, byId, make, onClick } from "./dom.js";
+import { usable } from "./models.js";
 import { watchAll } from "./signal.js";
-import { status, watchPhoto, work } from "./state.js";
+import { sameHints } from "./solver.js";
+import { modelsReady, status, watchPhoto, work } from "./state.js";
 import { capitalised, messageOf, say } from "./status.js";
 
 /** @typedef {Setting & {wins: string[], thumbnail: string}} Alternative */
@@ -62,15 +64,6 @@ function markTaken({ choice }) {
   }
 }
 
-/**
- * Taking an alternative changes only the method, which leaves the thumbnails true.
- * @param {Edit} edit
- */
-const upToDate = ({ steps, start, choice }) =>
-  searched?.steps === steps &&
-  searched.start === start &&
-  searched.choice.semantic === choice.semantic;
-
 /** @param {string} text */
 function tell(text, searching = false) {
   say("alternatives-status", text);
@@ -81,14 +74,15 @@ async function refresh() {
   const signal = turns.next();
   if (!work.value) return;
   const { photo, edit } = work.value;
-  list.inert = !upToDate(edit);
+  // Taking an alternative changes only the method, which leaves the thumbnails true.
+  list.inert = !sameHints(searched, edit);
   if (list.inert) {
     tell("Alternatives appear once there is a result.");
     if (!open.value || status.value.state !== "done") return;
     try {
       const found = await requestJob(
         `photos/${photo.id}/alternatives`,
-        { body: { edit }, signal },
+        { body: { edit: usable(edit) }, signal },
         (stage) => tell(`${capitalised(stage)}…`, true),
       );
       fill(found.alternatives, edit);
@@ -107,5 +101,6 @@ async function refresh() {
 export function startAlternatives() {
   onClick("alternatives-close", () => open.set(false));
   watchPhoto(() => fill([]));
+  modelsReady.watch(() => fill([]));
   watchAll([work, status, open], refresh);
 }

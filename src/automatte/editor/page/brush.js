@@ -5,8 +5,18 @@ import { softObjection } from "./choice.js";
 import { bindRadios, byId } from "./dom.js";
 import { finishStroke } from "./history.js";
 import { drawTip } from "./ink.js";
+import { offerModels } from "./models.js";
 import { Signal, watchAll } from "./signal.js";
-import { brushSize, spaceHeld, tool, watchPhoto, wetStroke, work } from "./state.js";
+import {
+  brushSize,
+  modelsReady,
+  selecting,
+  spaceHeld,
+  tool,
+  watchPhoto,
+  wetStroke,
+  work,
+} from "./state.js";
 import { showProblem } from "./status.js";
 import { clamp, onPhoto, stage, viewport } from "./viewport.js";
 
@@ -14,6 +24,8 @@ import { clamp, onPhoto, stage, viewport } from "./viewport.js";
 const SPACING = 1.5;
 /** A stroke that goes this many CSS pixels from its start was meant. */
 const DELIBERATE = 40;
+/** A click may slip by this many CSS pixels before it becomes a box. */
+const CLICK_SLIP = 6;
 
 const slider = byId("size", HTMLInputElement);
 const cursor = byId("cursor", HTMLElement);
@@ -27,10 +39,21 @@ export const panning = () => tool.value === "pan" || spaceHeld.value;
 /** @param {number} value */
 const rounded = (value) => Math.round(value * 100) / 100;
 
-/** @param {Point} point On the stage. */
-export function press(point, brush = tool.value) {
+/** @param {string} way */
+const opposite = (way) => (way === "select" ? "deselect" : "select");
+
+/** Change between adding and taking away. */
+export function swap() {
+  if (tool.value === "select") selecting.set(opposite(selecting.value));
+  else tool.set(tool.value === "keep" ? "remove" : "keep");
+}
+
+/** @param {Point} point On the stage. @param {{altKey: boolean}} keys */
+export function press(point, { altKey }, brush = tool.value) {
   const { x, y } = onPhoto(point);
-  const radius = rounded(brushSize.value / 2 / viewport.value.scale);
+  const reach = brush === "select" ? CLICK_SLIP : brushSize.value / 2;
+  if (brush === "select") brush = altKey ? opposite(selecting.value) : selecting.value;
+  const radius = rounded(reach / viewport.value.scale);
   wetStroke.set({ brush, radius, points: [rounded(x), rounded(y)] });
 }
 
@@ -63,6 +86,16 @@ function guardSoftEdge() {
   showProblem(objection);
 }
 
+function guardSelect() {
+  byId("select", HTMLElement).ariaDisabled = String(!modelsReady.value);
+  if (tool.value === "select" && !modelsReady.value) {
+    tool.set("keep");
+    offerModels();
+  }
+  byId("selecting", HTMLElement).hidden = tool.value !== "select";
+  byId("size-control", HTMLElement).hidden = tool.value === "select";
+}
+
 /** @param {1 | -1} direction */
 export function resize(direction) {
   const size = brushSize.value + direction * Math.ceil(brushSize.value / 6);
@@ -73,18 +106,23 @@ function drawCursor() {
   stage.dataset.tool = panning() ? "pan" : tool.value;
   cursor.hidden = panning() || !hover.value;
   const { x, y } = hover.value ?? { x: 0, y: 0 };
-  const side = `${brushSize.value}px`;
+  const side = `${tool.value === "select" ? 2 * CLICK_SLIP : brushSize.value}px`;
   Object.assign(cursor.style, { left: `${x}px`, top: `${y}px`, width: side, height: side });
 }
 
 export function startBrush() {
   bindRadios("tools", tool);
+  bindRadios("selecting", selecting);
   slider.addEventListener("input", () => brushSize.set(slider.valueAsNumber));
   brushSize.watch(() => {
     slider.valueAsNumber = brushSize.value;
     byId("size-value", HTMLElement).textContent = `Size ${brushSize.value}`;
   });
   watchAll([hover, tool, spaceHeld, brushSize], drawCursor);
-  watchPhoto(() => tool.set("keep"));
-  watchAll([work, tool], guardSoftEdge);
+  watchPhoto(() => {
+    tool.set(modelsReady.value && !work.value?.edit.steps.length ? "select" : "keep");
+    selecting.set("select");
+  });
+  watchAll([work, tool, modelsReady], guardSoftEdge);
+  watchAll([tool, modelsReady], guardSelect);
 }

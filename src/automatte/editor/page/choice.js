@@ -2,6 +2,7 @@
 
 /** @import {Choice, Edit, Method, Setting} from "./types.js" */
 import { change } from "./history.js";
+import { usable, wantsModels } from "./models.js";
 
 /** Filled from the server's list when the page starts. @type {Map<string, Method>} */
 export const methods = new Map();
@@ -26,15 +27,8 @@ export const choose = (changes) => change(({ choice }) => ({ choice: { ...choice
 export const searches = ({ method, criterion }) => method !== "auto" || criterion !== "auto";
 
 /** Why Soft edge would do nothing, if so. @param {Edit} edit */
-export function softObjection({ choice, start }) {
-  return searches(choice) && !Object.keys(start).length
+export function softObjection(edit) {
+  return searches(edit.choice) && !Object.keys(edit.start).length && !wantsModels(usable(edit))
     ? "Soft edge is off: with this method, every pixel that you have not painted may be soft already."
     : "";
-}
-
-/** Why semantic features would do nothing, if so. @param {Edit} edit */
-export function semanticObjection({ choice, start }) {
-  if (start.mask || start.trimap)
-    return "Off: the mask or trimap already says where the subject is.";
-  return searches(choice) ? "Off: only the automatic method uses them." : "";
 }

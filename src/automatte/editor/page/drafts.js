@@ -2,8 +2,9 @@
 
 /** @import {Edit, Photo} from "./types.js" */
 import { requestJson } from "./api.js";
+import { freshEdit } from "./models.js";
 import { save, unsavedEdit } from "./outbox.js";
-import { BLANK, work } from "./state.js";
+import { work } from "./state.js";
 import { showProblem } from "./status.js";
 
 /** The key holds the token, so a new server starts afresh even on the same port. */
@@ -31,7 +32,7 @@ export async function findEdit(photo) {
   if (held) return held;
   const [newest] = await listDrafts(photo);
   // An unreadable draft is reported and left as it is. The photo still opens.
-  return (newest && (await readDraft(photo, newest.id).catch(showProblem))) || BLANK;
+  return (newest?.summary && (await readDraft(photo, newest.id).catch(showProblem))) || freshEdit();
 }
 
 /**

@@ -4,9 +4,11 @@
 import { Refusal, Turns, requestJob } from "./api.js";
 import { bindRadios, byId, make, onClick } from "./dom.js";
 import { strokeLayer } from "./ink.js";
+import { usable } from "./models.js";
+import { promptArguments } from "./prompts.js";
 import { Signal } from "./signal.js";
 import { TAB, backdropPicture, backdropView, status, watchPhoto, work } from "./state.js";
-import { capitalised, messageOf } from "./status.js";
+import { capitalised, messageOf, say } from "./status.js";
 import { colourOf } from "./views.js";
 
 const dialog = byId("export", HTMLDialogElement);
@@ -59,6 +61,8 @@ export function openExport() {
     { picture: backdropPicture.value?.name, colour: colourOf("colour") }[backdropView.value] ??
     backdropView.value;
   byId("export-backdrop", HTMLElement).textContent = `On ${name}; the view sets the backdrop`;
+  const prompts = promptArguments(work.value.edit.steps);
+  say("export-prompts", prompts && `The file leaves out your selection: ${prompts}`);
   show(
     "ready",
     `The photo is ${work.value.photo.width} × ${work.value.photo.height}. PNG and TIFF keep a 16-bit photo’s depth.`,
@@ -95,7 +99,14 @@ async function save() {
   const [{ photo, edit }, signal] = [work.value, turns.next()];
   const backdrop = { colour: colourOf(backdropView.value), picture: backdropPicture.value?.id };
   const chosen = Object.fromEntries(options.map((input) => [input.name, valueOf(input)]));
-  const body = { edit, tab: TAB, kind: kind.value, suffix: format.value, backdrop, ...chosen };
+  const body = {
+    edit: usable(edit),
+    tab: TAB,
+    kind: kind.value,
+    suffix: format.value,
+    backdrop,
+    ...chosen,
+  };
   show("working", "Starting");
   try {
     const { id } = await requestJob(

@@ -1,9 +1,10 @@
 // Undo and redo. Every change to the edit goes through here.
 
-/** @import {Edit, Photo, Stroke} from "./types.js" */
+/** @import {Edit, Photo} from "./types.js" */
 import { byId, onClick } from "./dom.js";
 import { wetStroke, work } from "./state.js";
 import { clearProblem } from "./status.js";
+import { stepsAfter } from "./steps.js";
 
 /** @type {Edit[]} */
 let past = [];
@@ -34,32 +35,13 @@ export function change(changes) {
   move(future, past);
 }
 
-/** @param {Edit["steps"][number]} step */
-export const addStep = (step) => change(({ steps }) => ({ steps: [...steps, step] }));
-
-/** @param {Stroke} stroke @param {Photo} photo */
-function touches({ radius, points }, { width, height }) {
-  let [lastX, lastY] = points;
-  for (let index = 0; index < points.length; index += 2) {
-    const [endX, endY] = points.slice(index, index + 2);
-    const count = Math.ceil(Math.hypot(endX - lastX, endY - lastY) / radius) || 1;
-    for (let part = 1; part <= count; part++) {
-      const x = lastX + ((endX - lastX) * part) / count;
-      const y = lastY + ((endY - lastY) * part) / count;
-      if (Math.hypot(Math.max(-x, 0, x - width), Math.max(-y, 0, y - height)) < radius) return true;
-    }
-    [lastX, lastY] = [endX, endY];
-  }
-  return false;
-}
-
 /** Add the stroke being painted to the edit, and say whether there was one that left a mark. */
 export function finishStroke() {
-  const stroke = wetStroke.value;
-  const marked = Boolean(stroke && work.value && touches(stroke, work.value.photo));
-  if (stroke && marked) addStep(stroke);
+  const [stroke, open] = [wetStroke.value, work.value];
+  const steps = stroke && open && stepsAfter(open.edit.steps, stroke, open.photo);
+  if (steps) change(() => ({ steps }));
   wetStroke.set(null);
-  return marked;
+  return work.value !== open;
 }
 
 /** @param {Edit[]} from @param {Edit[]} to */

@@ -1,14 +1,16 @@
 // Draws the strokes over the picture.
 
-/** @import {Edit, Photo, Stroke} from "./types.js" */
+/** @import {Edit, Photo, Prompt, Stroke} from "./types.js" */
 import { byId, contextOf, make, oncePerFrame } from "./dom.js";
 import { Layer, arrivals } from "./layer.js";
+import { isPrompt, promptOf, selects } from "./prompts.js";
 import { lay } from "./sheets.js";
 import { watchAll } from "./signal.js";
 import { result, tool, view, watchPhoto, wetStroke, work } from "./state.js";
 import { clipToPhoto, freshContext, viewport } from "./viewport.js";
 
 const BRUSHES = ["keep", "remove", "soft"];
+const MARKER_RADIUS = 8;
 
 const canvas = byId("ink", HTMLCanvasElement);
 const styles = getComputedStyle(canvas);
@@ -54,19 +56,56 @@ function drawSteps(context, { photo, edit }, colourOf = brushColour) {
   }
 }
 
+/**
+ * Markers keep their size on screen.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Prompt} prompt
+ */
+function mark(context, prompt) {
+  const unit = 1 / viewport.value.scale;
+  const outline = new Path2D();
+  context.globalCompositeOperation = "source-over";
+  if ("box" in prompt) {
+    const [left, top, right, bottom] = prompt.box;
+    outline.rect(left, top, right - left, bottom - top);
+  } else {
+    const [x, y] = prompt.point.map((place) => place + 0.5);
+    outline.arc(x, y, MARKER_RADIUS * unit, 0, 2 * Math.PI);
+    context.fillStyle = brushColour(prompt.click);
+    context.fill(outline);
+    context.fillStyle = "#000";
+    context.fillRect(x - 4 * unit, y - unit, 8 * unit, 2 * unit);
+    if (prompt.click === "keep") context.fillRect(x - unit, y - 4 * unit, 2 * unit, 8 * unit);
+  }
+  for (const [colour, width] of /** @type {const} */ ([
+    ["#000", 3.5],
+    ["#fff", 1.5],
+  ])) {
+    [context.strokeStyle, context.lineWidth] = [colour, width * unit];
+    context.stroke(outline);
+  }
+}
+
 function draw() {
   if (!work.value) return;
   const context = freshContext(canvas);
   clipToPhoto(context);
   drawSteps(context, work.value);
-  if (wetStroke.value) trace(context, wetStroke.value);
+  const [{ photo, edit }, wet] = [work.value, wetStroke.value];
+  if (wet && !selects(wet.brush)) trace(context, wet);
+  const forming = wet && selects(wet.brush) && promptOf(wet, photo);
+  for (const prompt of [...edit.steps.filter(isPrompt), ...(forming ? [forming] : [])])
+    mark(context, prompt);
 }
+
+const redraw = oncePerFrame(draw);
 
 /**
  * Draw the newest stretch of the stroke being painted, without redrawing the rest.
  * @param {Stroke} stroke
  */
 export function drawTip(stroke) {
+  if (selects(stroke.brush)) return redraw();
   trace(contextOf(canvas), { ...stroke, points: stroke.points.slice(-4) });
 }
 
@@ -98,7 +137,7 @@ export function strokeLayer(open) {
 
 export function startInk() {
   watchPhoto(() => fileLayers.clear());
-  watchAll([work, wetStroke, viewport, arrivals], oncePerFrame(draw));
+  watchAll([work, wetStroke, viewport, arrivals], redraw);
   // Views for judging the result stay clean, except while painting or looking for what to erase.
   watchAll([view, tool, wetStroke, result], () => {
     const aiming = wetStroke.value || tool.value === "erase";

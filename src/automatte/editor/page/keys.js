@@ -1,6 +1,6 @@
 // Shortcuts, and painting from the keyboard.
 
-import { drag, hover, panning, press, resize } from "./brush.js";
+import { drag, hover, panning, press, resize, swap } from "./brush.js";
 import { openExport } from "./export.js";
 import { finishStroke, redo, undo } from "./history.js";
 import { choosePhoto } from "./opening.js";
@@ -19,12 +19,13 @@ import { VIEWS } from "./views.js";
 
 /** @type {Record<string, (() => void) | undefined>} */
 const SHORTCUTS = {
+  w: () => tool.set("select"),
   k: () => tool.set("keep"),
   r: () => tool.set("remove"),
   s: () => tool.set("soft"),
   e: () => tool.set("erase"),
   h: () => tool.set("pan"),
-  x: () => tool.set(tool.value === "keep" ? "remove" : "keep"),
+  x: swap,
   "[": () => resize(-1),
   "]": () => resize(1),
   "+": zoomIn,
@@ -75,7 +76,7 @@ function shortcut(event) {
 function steer(event) {
   const [arrow, at, centre] = [ARROWS[event.key], hover.value ?? stageCentre(), stageCentre()];
   if (event.key === "Escape" && wetStroke.value) undo();
-  if (event.key === "Enter" && !event.repeat && !panning()) press(at);
+  if (event.key === "Enter" && !event.repeat && !panning()) press(at, event);
   if (!arrow) return;
   event.preventDefault();
   const [right, down] = arrow.map((unit) => unit * (event.shiftKey ? 40 : 8));

@@ -9,6 +9,7 @@ import { startHistory } from "./history.js";
 import { startInk } from "./ink.js";
 import { startKeys } from "./keys.js";
 import { startMethod } from "./method.js";
+import { startModels } from "./models.js";
 import { startOpening } from "./opening.js";
 import { startOutbox } from "./outbox.js";
 import { startPicture } from "./picture.js";
@@ -40,6 +41,7 @@ async function start() {
   startStartMenu();
   startAlternatives();
   startExport(setup);
+  await startModels();
   await startOpening(setup);
 }
 

@@ -3,9 +3,12 @@
 
 /** @import {Choice, Parameter, Setup} from "./types.js" */
 import { Turns, requestJson } from "./api.js";
-import { choose, methods, searches, semanticObjection, softObjection } from "./choice.js";
+import { choose, methods, searches, softObjection } from "./choice.js";
 import { bindPanel, byId, make, onClick } from "./dom.js";
-import { AUTOMATIC, BLANK, work } from "./state.js";
+import { usable, wantsModels } from "./models.js";
+import { isPrompt } from "./prompts.js";
+import { watchAll } from "./signal.js";
+import { AUTOMATIC, BLANK, modelsReady, work } from "./state.js";
 import { capitalised, messageOf, say } from "./status.js";
 
 const form = byId("method", HTMLFormElement);
@@ -71,7 +74,7 @@ function showFields(choice) {
   for (const input of parameters.querySelectorAll("input"))
     input.value = String(choice.pinned[input.name] ?? "");
   byId("grid-field", HTMLElement).hidden = choice.method === "auto";
-  byId("method-reset", HTMLElement).hidden = JSON.stringify(choice) === JSON.stringify(AUTOMATIC);
+  byId("method-reset", HTMLElement).hidden = !searches(choice);
   say("method-problem", "");
 }
 
@@ -79,9 +82,11 @@ function show() {
   const edit = currentEdit();
   if (edit.choice !== shown) showFields(edit.choice);
   say("method-note", `${describe(edit.choice)} ${softObjection(edit)}`);
-  const objection = semanticObjection(edit);
-  [semantic.checked, semantic.disabled] = [edit.choice.semantic && !objection, Boolean(objection)];
-  say("semantic-objection", objection);
+  const reason = modelsReady.value
+    ? edit.steps.some(isPrompt) && "On, because clicks and boxes use the models."
+    : "Off until you have the models. Choose Select to see how to get them.";
+  [semantic.checked, semantic.disabled] = [wantsModels(usable(edit)), Boolean(reason)];
+  say("semantic-reason", reason || "");
 }
 
 /** Use the typed parameters if the library takes them, and otherwise put the old ones back. */
@@ -107,7 +112,6 @@ async function pin() {
 export function startMethod(setup) {
   for (const method of setup.methods) methods.set(method.name, method);
   name.append(...setup.methods.map((method) => new Option(method.title, method.name)));
-  byId("semantic-field", HTMLElement).hidden = !setup.semantic;
   bindPanel("method");
   name.onchange = () => choose({ method: name.value, grid: "default", pinned: {} });
   grid.onchange = () =>
@@ -116,6 +120,6 @@ export function startMethod(setup) {
   semantic.onchange = () => choose({ semantic: semantic.checked });
   parameters.onchange = pin;
   form.onsubmit = (event) => event.preventDefault();
-  onClick("method-reset", () => choose(AUTOMATIC));
-  work.watch(show);
+  onClick("method-reset", () => choose({ ...AUTOMATIC, semantic: currentEdit().choice.semantic }));
+  watchAll([work, modelsReady], show);
 }

@@ -56,7 +56,7 @@ function down(event) {
   moving = held.size > 1 || (!palm && panning()) || event.button === MIDDLE_BUTTON;
   interrupt();
   if (!moving && !palm)
-    press(onStage(event), event.button === PEN_ERASER_BUTTON ? "erase" : undefined);
+    press(onStage(event), event, event.button === PEN_ERASER_BUTTON ? "erase" : undefined);
 }
 
 /** @param {PointerEvent} event */

@@ -4,18 +4,47 @@
 import { Refusal, Turns, connected, requestBitmap, requestJob } from "./api.js";
 import { choose, describeParameters, searches, softObjection, titleOf } from "./choice.js";
 import { Layer } from "./layer.js";
+import { usable, wantsModels } from "./models.js";
 import { layerInView } from "./picture.js";
-import { TAB, result, status, watchPhoto, work } from "./state.js";
+import { TAB, modelsReady, result, status, watchPhoto, work } from "./state.js";
 import { clearProblem, showProblem } from "./status.js";
 
 const turns = new Turns();
 /** The edit whose matte is on show. @type {Edit | undefined} */
 let shown;
 
+/**
+ * The models' slow look at the open photo, which no change interrupts.
+ * @type {Promise<void> | undefined}
+ */
+let encoding;
+const photoTurns = new Turns();
+
+/** @param {Photo} photo */
+async function encode(photo) {
+  const options = { body: {}, signal: photoTurns.next() };
+  await requestJob(`photos/${photo.id}/encode`, options, () => {}).catch((error) => {
+    if (!options.signal.aborted) encoding = undefined;
+    throw error;
+  });
+}
+
+/** Whether two edits have the same preview. @param {Edit | undefined} was @param {Edit} now */
+export const sameHints = (was, now) =>
+  was?.steps === now.steps &&
+  was.start === now.start &&
+  was.choice.semantic === now.choice.semantic;
+
 /** @param {Photo} photo @param {Edit} edit @param {AbortSignal} signal */
 async function preview(photo, edit, signal) {
+  const body = { edit: usable(edit) };
+  if (wantsModels(body.edit)) {
+    status.set({ state: "working", text: "Finding the subject" });
+    await (encoding ??= encode(photo));
+    signal.throwIfAborted();
+  }
   status.set({ state: "working", text: "Previewing" });
-  const bitmap = await requestBitmap(`photos/${photo.id}/preview`, { body: { edit }, signal });
+  const bitmap = await requestBitmap(`photos/${photo.id}/preview`, { body, signal });
   signal.throwIfAborted();
   shown = edit;
   result.set({ matte: new Layer(photo, bitmap) });
@@ -27,7 +56,7 @@ async function tune(photo, edit, signal) {
   status.set({ state: "working", text: "Tuning", action });
   const { id, winner, tried } = await requestJob(
     `photos/${photo.id}/cut`,
-    { body: { edit, tab: TAB }, signal },
+    { body: { edit: usable(edit), tab: TAB }, signal },
     (text, fraction) => status.set({ state: "working", text, fraction, action }),
   );
   // The server keeps only a few results. If busier tabs push this one out, it is made again.
@@ -51,6 +80,7 @@ function announce(edit, winner, tried) {
     titleOf(winner?.method ?? "auto") + (won ? `, the best of ${tried}` : ""),
     winner && describeParameters(winner).join(", "),
     hasSoft && softObjection(edit) && "Soft edge strokes are not used",
+    wantsModels(edit) && !modelsReady.value && "Strokes alone, for want of the pretrained models",
   ];
   status.set({
     state: "done",
@@ -78,8 +108,7 @@ async function solve() {
   const { photo, edit } = work.value;
   clearProblem("solve");
   try {
-    if (shown?.steps !== edit.steps || shown.start !== edit.start)
-      await preview(photo, edit, signal);
+    if (!sameHints(shown, edit)) await preview(photo, edit, signal);
     await tune(photo, edit, signal);
   } catch (error) {
     if (signal.aborted) return;
@@ -95,7 +124,16 @@ function forget() {
 }
 
 export function startSolver() {
-  watchPhoto(forget);
+  watchPhoto(() => {
+    photoTurns.next();
+    encoding = undefined;
+    forget();
+  });
+  modelsReady.watch(() => {
+    if (!work.value || !wantsModels(work.value.edit)) return;
+    shown = undefined;
+    solve();
+  });
   work.watch(solve);
   connected.watch(() => connected.value && status.value.state === "failed" && solve());
 }

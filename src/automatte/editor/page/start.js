@@ -4,8 +4,9 @@
 /** @import {Draft} from "./drafts.js" */
 import { byId, make, onClick, pickFile } from "./dom.js";
 import { listDrafts, readDraft } from "./drafts.js";
-import { addStep, change } from "./history.js";
-import { BLANK, TAB, work } from "./state.js";
+import { change } from "./history.js";
+import { freshEdit } from "./models.js";
+import { TAB, work } from "./state.js";
 import { showOpening } from "./status.js";
 import { upload } from "./upload.js";
 
@@ -19,9 +20,10 @@ async function startFrom(kind, file) {
   try {
     const hint = await upload(`photos/${photo.id}/hints/${kind}`, file);
     if (work.value?.photo !== photo) return;
-    // Strokes go on top of what is there. A mask and a trimap replace each other.
-    if (kind === "strokes") addStep({ file: hint });
-    else change(() => ({ start: { [kind]: hint } }));
+    // Strokes go on top of what is there. A mask or a trimap replaces the other, or a found subject.
+    if (kind === "strokes") change(({ steps }) => ({ steps: [...steps, { file: hint }] }));
+    else
+      change(({ choice }) => ({ start: { [kind]: hint }, choice: { ...choice, semantic: false } }));
   } finally {
     showOpening(null);
   }
@@ -76,7 +78,7 @@ export function startStartMenu() {
     const kind = /** @type {HintKind | undefined} */ (button.dataset.start);
     if (kind) button.addEventListener("click", () => pickFile((file) => startFrom(kind, file)));
   }
-  onClick("clear", () => change(() => BLANK));
+  onClick("clear", () => change(freshEdit));
   onClick("start-toggle", fillMenu);
   menu.addEventListener("click", ({ target }) => {
     if (target instanceof Element && target.closest("button")) menu.hidePopover();

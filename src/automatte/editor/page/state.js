@@ -38,7 +38,12 @@ export const result = new Signal(null);
  */
 export const status = new Signal({ state: "stopped", text: "" });
 
+/** Whether the pretrained models are installed and downloaded. @type {Signal<boolean>} */
+export const modelsReady = new Signal(false);
+
 export const tool = new Signal("keep");
+/** What a plain click of the Select tool does. Alt does the other. */
+export const selecting = new Signal("select");
 /** The brush's diameter on screen, so that zooming in gives a finer brush. */
 export const brushSize = new Signal(18);
 /** @type {Signal<boolean>} */

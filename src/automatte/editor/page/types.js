@@ -13,7 +13,8 @@
  * @property {number[]} points As x, y, x, y…
  * @property {boolean} [replaces] A soft stroke that covers other strokes, as in a version 1 draft.
  */
-/** @typedef {Stroke | {file: Upload}} Step */
+/** @typedef {{click: "keep" | "remove", point: number[]} | {box: number[]}} Prompt */
+/** @typedef {Stroke | Prompt | {file: Upload}} Step */
 /** @typedef {{method: string, pinned: Record<string, number>}} Setting */
 
 /**
@@ -43,12 +44,13 @@
  * @property {Parameter[]} parameters
  */
 
+/** @typedef {{installed: boolean, missing: string[], megabytes: number | null}} Models */
+
 /**
  * @typedef {object} Setup
  * @property {Photo | null} photo The one named on the command line.
  * @property {number} uploadLimit In bytes.
  * @property {Method[]} methods
- * @property {boolean} semantic
  * @property {Record<string, string[]>} formats The suffixes for each kind of export.
  * @property {string[]} lossy The suffixes that take a quality.
  */
