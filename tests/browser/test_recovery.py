@@ -151,6 +151,21 @@ def test_closing_a_menu_and_a_palm_under_a_hovering_pen_paint_nothing(visit, cli
     assert tab.marks(CORNER, LOW, CENTRE) == [None, None, "keep"]
 
 
+def test_closing_the_browsers_own_pickers_paints_nothing(visit, client):
+    tab = visit(client)
+    tab.press("6")
+    tab.click("Method", exact=True)
+    for label in ("Backdrop colour", "Algorithm"):
+        tab.page.get_by_label(label).click()
+        expect(tab.page.locator(":open")).to_have_count(1)
+        tab.page.evaluate("new Promise(requestAnimationFrame)")
+        tab.page.mouse.click(*tab.place(LOW))
+        expect(tab.page.locator(":open")).to_have_count(0)
+    tab.page.evaluate("new Promise(requestAnimationFrame)")
+    tab.page.mouse.click(*tab.place(CENTRE))
+    assert tab.marks(LOW, CENTRE) == [None, "keep"]
+
+
 def test_a_second_finger_does_not_take_a_long_stroke_with_it(visit, client):
     tab = visit(client, has_touch=True)
     tab.touch("touchStart", CORNER)

@@ -2,13 +2,15 @@
 
 /** @import {Point} from "./types.js" */
 import { drag, hover, interrupt, panning, press } from "./brush.js";
+import { oncePerFrame } from "./dom.js";
 import { finishStroke } from "./history.js";
 import { onStage, panBy, stage, zoomBy } from "./viewport.js";
 
 const MIDDLE_BUTTON = 1;
 const PEN_ERASER_BUTTON = 5;
 const PEN_LINGERS_MS = 500;
-const OPEN_MENU = ":is(:popover-open, select:open, input:open)";
+// Inside :is(), a browser that does not know :open skips it.
+const OPEN_PICKER = ":is(select:open, input:open)";
 
 /** The pointers that are down. @type {Map<number, Point>} */
 const held = new Map();
@@ -17,6 +19,13 @@ let heldType = "";
 let moving = false;
 /** The time until which a touch is taken for the hand that holds the pen. */
 let penUntil = 0;
+/** As of the last frame: the browser's own lists and pickers close before the press arrives. */
+let pickerOpen = false;
+
+const followPicker = oncePerFrame(() => {
+  pickerOpen = Boolean(document.querySelector(OPEN_PICKER));
+  if (pickerOpen) followPicker();
+});
 
 /** The middle of the held pointers, and how far apart they are. */
 function grip() {
@@ -44,7 +53,7 @@ function followPen(event) {
 function down(event) {
   if (![0, MIDDLE_BUTTON, PEN_ERASER_BUTTON].includes(event.button)) return;
   // This press only closes the menu.
-  if (document.querySelector(OPEN_MENU)) return;
+  if (pickerOpen || document.querySelector(":popover-open")) return;
   if (held.size && event.pointerType !== heldType) {
     if (event.pointerType === "touch") return;
     held.clear();
@@ -93,6 +102,8 @@ function wheel(event) {
 }
 
 export function startPointer() {
+  for (const type of ["pointerdown", "click", "keydown", "keyup"])
+    addEventListener(type, followPicker);
   for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerout"]))
     addEventListener(type, followPen, { capture: true });
   stage.addEventListener("pointerdown", down);
