@@ -91,6 +91,8 @@ def test_any_hint_finds_the_whole_person_and_prints_nothing(portrait, given, cap
 @pytest.mark.parametrize(
     ("given", "truth"),
     [
+        ({}, BALL | BLOCK),
+        ({"remove": [ON_BALL]}, BLOCK),
         ({"keep": [ON_BALL]}, BALL),
         ({"keep": [ON_BLOCK]}, BLOCK),
         ({"keep": [ON_BALL, ON_BLOCK]}, BALL | BLOCK),
@@ -108,6 +110,23 @@ def test_any_hint_finds_the_whole_person_and_prints_nothing(portrait, given, cap
 )
 def test_hints_combine(things, given, truth):
     assert iou(cut(things, **given).alpha, truth) > 0.96
+
+
+def test_a_further_click_removes_only_a_part(portrait):
+    whole, rest = (
+        cut(portrait, keep=[(200, 300)], remove=each).alpha for each in ([], [(225, 130)])
+    )
+    assert (whole[130, 225], rest[130, 225]) == (1, 0)
+    assert rest[110, 200] == 0
+    assert np.abs(whole - rest)[280:].mean() < 0.01
+
+
+def test_semantic_moves_a_mask_onto_the_object(things):
+    from automatte.stages.subject import find_subject
+
+    mask = np.roll(BALL, 3, 1)
+    snapped = find_subject(things.picture, read_hints(things.photo, mask=mask), Models())
+    assert iou(snapped, BALL) > 0.975 > iou(mask, BALL)
 
 
 def test_a_further_click_costs_one_pass_of_the_decoder_and_none_of_an_encoder(things, monkeypatch):
@@ -195,4 +214,4 @@ def test_a_batch_needs_no_hints(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save(tmp_path / "photos/things.png", still_life())
     assert json.loads(run("batch photos -o out --json").stdout)["status"] == "done"
-    assert iou(load("out/things.png")[..., 3] > 127, BALL | BLOCK) > 0.45
+    assert iou(load("out/things.png")[..., 3] > 127, BALL | BLOCK) > 0.96

@@ -15,6 +15,7 @@ from training import photos, subject_photos, subject_scenes
 
 KINDS = ("none", "click", "box", "strokes", "click", "none", "box", "clicks")
 SCENES_PER_STEP = 3
+RATE = 6e-3
 UNFAMILIAR = 0.1
 """The share of scenes whose tokens and attention are hidden, as another DINOv2 model's are."""
 
@@ -49,7 +50,13 @@ def loss_on(rng, head, patches, covers, main):
         graph = graph._replace(content=graph.content * channels)
     kinds = [kind for kind in pick_kinds(rng) if familiar or kind != "none"]
     covers = covers[:, rows, columns].numpy()
-    pairs = [subject_scenes.marked(rng, covers, main, kind) for kind in kinds]
+    more = subject_scenes.stretch_of_backdrop(rng, covers, graph.likeness.numpy())
+    pairs = [
+        subject_scenes.marked(rng, np.concatenate([covers, [more]]), [*main, False], kind)
+        if kind != "none" and rng.random() < (0.4 if kind in ("strokes", "clicks") else 0.12)
+        else subject_scenes.marked(rng, covers, main, kind)
+        for kind in kinds
+    ]
     marks, targets = (
         torch.tensor(np.array(each), dtype=torch.float32) for each in zip(*pairs, strict=True)
     )
@@ -66,15 +73,15 @@ def pick_kinds(rng):
     return KINDS[:4] if rng.random() < 0.6 else KINDS[4:]
 
 
-def train(examples, steps, head=None, rate=6e-3):
+def train(examples, steps):
     rng = np.random.default_rng(torch.manual_seed(steps).initial_seed())
-    head = head or subject_head.Head()
+    head = subject_head.Head()
     head.signature[:] = examples[0][0][2]
     rest = [value for name, value in head.named_parameters() if name != "tokens.weight"]
     groups = [{"params": rest}, {"params": [head.tokens.weight], "weight_decay": 1.0}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [rate, rate / 4], steps, pct_start=0.1
+        optimiser, [RATE, RATE / 4], steps, pct_start=0.1
     )
     losses = []
     for step in range(1, steps + 1):
@@ -99,8 +106,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the benchmark data folder")
     parser.add_argument("--work", type=Path, required=True, help="a folder for downloads")
-    parser.add_argument("--scenes", type=int, default=1600)
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--scenes", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=2500)
     options = parser.parse_args()
     torch.set_num_threads(1)
     sources = subject_photos.load(photos.load(options.data, options.work), options.work)

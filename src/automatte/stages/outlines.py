@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from automatte.arrays import Flags, Floats
 from automatte.models.sam import BOTTOM_RIGHT, KEEP, TOP_LEFT
-from automatte.numerics.regions import dilate, distance_to
+from automatte.numerics.regions import dilate, distance_to, erode
 
 if TYPE_CHECKING:
     from automatte.models.sam import Encoding, Prompt
@@ -19,47 +19,76 @@ Cell = tuple[int, int]
 """(row, column)."""
 
 SURE = 8.0
-QUALITY_WEIGHT = 0.1
-TEMPERATURE = 0.02
-BELIEF_WEIGHT = 0.7
-POINTS = 5
-_MOST_OBJECTS = 4
-_LEAST_SHARE = 0.05
+"""The log odds at which SAM's masks are clipped."""
+# A mask's score is its IoU with the belief, and a little of the IoU that SAM expects of it.
+QUALITY_WEIGHT = 0.2
+TEMPERATURE = 0.025
+# The belief's log odds are added to SAM's: in full only a patch or more from its own edge.
+BELIEF_WEIGHT = 0.5
+EDGE_BELIEF_WEIGHT = 0.1
+# An unmarked further object needs this share of the first one's belief, and SAM to agree this well.
+LEAST_SHARE = 0.1
+LEAST_MATCH = 0.5
+
+_POINTS = 5
+_PATCH = 9
+_MOST_OBJECTS = 8
 _EIGHT_WAYS = np.ones((3, 3), bool)
 
 
 def outline(encoding: "Encoding", belief: Floats, given: "Prompt", kept: Flags) -> Floats:
-    """The log odds of the objects that `belief`, in log odds too, roughly covers."""
+    """The log odds of the objects that `belief`, in log odds too, roughly covers.
+
+    `given` is the user's click or box, if any, and `kept` what was clicked or painted to keep.
+    """
     belief = belief + max(0, 1 - belief.max())
-    parts, _ = ndimage.label(belief > 0, _EIGHT_WAYS)
     if len(given) == 1:
-        clicked = parts == parts[kept][0]
-        if not parts[kept][0]:
+        parts, _ = ndimage.label(belief > 0, _EIGHT_WAYS)
+        if not parts[kept].any():
             logits, quality = encoding.masks(given)
             return np.asarray(logits[1 + np.argmax(quality[1:])])
-        belief = np.where(dilate(clicked, 4), belief, -abs(belief))
-        parts = clicked.astype(int)
-    areas = np.bincount(parts.ravel())[1:]
-    largest = [i + 1 for i in np.argsort(-areas) if areas[i] >= _LEAST_SHARE * areas.max()]
-    found = np.full(GRID, -SURE, np.float32)
-    for index in largest[:_MOST_OBJECTS]:
-        part = parts == index
-        frame = given if len(given) == 2 and len(largest) == 1 else _frame(part)
-        points = tuple(point(cell) for cell in _spread(part, POINTS))
-        prompts = [frame, points, frame + points] if index == largest[0] else [frame + points]
-        if len(given) == 1:
-            prompts.append(given)
-        logits, quality = (
-            np.concatenate(each) for each in zip(*map(encoding.masks, prompts), strict=True)
-        )
-        chance = expit(belief) * ~dilate((parts > 0) & ~part, 2)
-        inside = logits > 0
-        shared = np.einsum("kij,ij->k", inside, chance)
-        scores = shared / (inside.sum((1, 2)) + chance.sum() - shared) + QUALITY_WEIGHT * quality
-        weights = np.exp((scores - scores.max()) / TEMPERATURE)
-        mixed = np.einsum("k,kij->ij", weights / weights.sum(), logits.clip(-SURE, SURE))
-        found = np.maximum(found, mixed, dtype=np.float32)
-    return found + np.float32(BELIEF_WEIGHT) * belief
+        belief = np.where(parts == parts[kept][0], belief, -abs(belief))
+    found, pending, least = np.full(GRID, -SURE, np.float32), belief > 0, 0.0
+    for turn in range(_MOST_OBJECTS):
+        parts, count = ndimage.label(pending, _EIGHT_WAYS)
+        masses = np.bincount(parts.ravel(), (pending * np.tanh(belief / 2)).ravel())
+        masses[parts[kept & pending]] += least
+        if not count or masses.max() < least:
+            break
+        part = parts == masses.argmax()
+        frame, points = _frame(part), tuple(map(point, _spread(part, _POINTS)))
+        if turn == 0:
+            least = LEAST_SHARE * masses.max()
+            prompts = [frame + points, given or frame, points]
+        else:
+            prompts = [frame + points]
+        others = (found > 0) | dilate((belief > 0) & ~part, 2) & ~part
+        logits, match = _best_match(encoding, prompts, expit(belief), others)
+        if turn == 0 or match > LEAST_MATCH:
+            found = np.maximum(found, logits)
+        # Objects that touch are one part, of which SAM may have taken only one.
+        rest = pending & ~dilate(found > 0, 2)
+        pending = rest & ~part if turn else dilate(erode(rest, 2), 2) & rest
+    # The belief fills and trims what SAM found, but adds no object of its own.
+    parts, _ = ndimage.label(belief > 0, _EIGHT_WAYS)
+    belief = np.where(np.isin(parts, parts[(found > 0) | kept]), belief, -abs(belief))
+    deep = ndimage.minimum_filter(belief, _PATCH).clip(0)
+    deep -= ndimage.minimum_filter(-belief, _PATCH).clip(0)
+    return np.asarray(found + BELIEF_WEIGHT * deep + EDGE_BELIEF_WEIGHT * belief, np.float32)
+
+
+def _best_match(
+    encoding: "Encoding", prompts: "list[Prompt]", chance: Floats, others: Flags
+) -> tuple[Floats, float]:
+    """Blend the masks that overlap `chance` best, away from `others`. Give the best IoU too."""
+    logits, quality = map(np.concatenate, zip(*map(encoding.masks, prompts), strict=True))
+    inside, chance = logits > 0, chance * ~others
+    shared = np.einsum("kij,ij->k", inside, chance)
+    matches = shared / ((inside & ~others).sum((1, 2)) + chance.sum() - shared)
+    scores = matches + QUALITY_WEIGHT * quality
+    weights = np.exp((scores - scores.max()) / TEMPERATURE)
+    blend = np.einsum("k,kij->ij", weights / weights.sum(), logits.clip(-SURE, SURE))
+    return blend.astype(np.float32), float(matches.max())
 
 
 def part_at(encoding: "Encoding", cell: Cell, wrong: Flags, spared: Flags, gain: Floats) -> Floats:

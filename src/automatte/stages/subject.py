@@ -30,6 +30,7 @@ FAINTEST_SUBJECT = -1.5
 # Strokes stray this far over an edge without meaning to.
 _STROKE_SLIP = 3
 _MOST_STROKE_CORRECTIONS = 8
+_DOUBT_REACH = 21
 
 
 class _Encoded(NamedTuple):
@@ -140,7 +141,16 @@ def _select(
         raise NoSubjectError(
             "The photo has no clear subject. Say what to keep with a box, a click or strokes."
         )
-    return outlines.outline(encoded.sam, belief, prompt, marks.kept)
+    return _tempered(outlines.outline(encoded.sam, belief, prompt, marks.kept), belief)
+
+
+def _tempered(logits: Floats, belief: Floats) -> Floats:
+    """SAM is sure of any outline. Be only as sure as the belief is of that side, nearby."""
+    inside, outside = (
+        1 + 1.5 * ndimage.maximum_filter(side, _DOUBT_REACH).clip(-0.4)
+        for side in (belief, -belief)
+    )
+    return np.asarray(logits.clip(-outside, inside), np.float32)
 
 
 def _snapped(encoded: _Encoded, mask: Floats) -> Floats:
