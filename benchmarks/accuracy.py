@@ -1,11 +1,10 @@
 """The default's error beside the peers': `python -m benchmarks.accuracy --data DIR [PART...]`."""
 
 import numpy as np
-from scipy import stats
+from scipy import ndimage
 
 import automatte
 from automatte.judge.metrics import errors
-from automatte.models import semantic
 from automatte.numerics.threads import parallel_map
 from benchmarks import cases, composites, large, peers
 from benchmarks.tables import print_head, print_row
@@ -21,23 +20,46 @@ def mean_figure(chosen, matte):
 
 
 def hints(data):
-    """Mean SAD or IoU for each kind of hint. `semantic` needs its extra."""
-    print_head("Hint", "Peers", "Default", "With `semantic`")
-    for name, rivals in peers.BY_HINT.items():
-        chosen = cases.load(data, name)
+    """Mean SAD or IoU for each kind of hint, beside the best peer's."""
+    print_head("Set", "Hint", "The best peer", "Ours")
+    for set_name, name in cases.PAIRS:
+        chosen = cases.load(data, name, set_name)
         theirs = {
             peer: mean_figure(chosen, lambda case, run=run: run(case.image, case.hint))
-            for peer, run in rivals.items()
+            for peer, run in peers.BY_HINT[name].items()
         }
-        ours = [mean_figure(chosen, lambda case: default(case).alpha)]
-        if name.startswith("strokes") and semantic.available():
-            ours.append(mean_figure(chosen, lambda case: default(case, semantic=True).alpha))
-        if chosen[0].measure == "SAD":
-            cells = [f"{each:.2f} ({each / min(theirs.values()):.2f}x)" for each in ours]
-        else:
-            cells = [f"{each:.3f}" for each in ours]
-        listed = ", ".join(f"{peer} {figure:.3g}" for peer, figure in theirs.items())
-        print_row(f"`{name}`, {chosen[0].measure}", listed, *[*cells, ""][:2])
+        ours, is_sad = (
+            mean_figure(chosen, lambda case: default(case).alpha),
+            chosen[0].measure == "SAD",
+        )
+        best = (min if is_sad else max)(theirs, key=theirs.get)
+        cell = f"{ours:.2f} ({ours / theirs[best]:.2f}x)" if is_sad else f"IoU {ours:.3f}"
+        print_row(f"`{set_name}`", f"`{name}`", f"{best} {theirs[best]:.3g}", cell)
+
+
+def _stray(folder, mask_name):
+    """Alpha that changes over 6 pixels from the mask's edge, as a share of the subject's area."""
+    mask = cases.read(folder / mask_name) / 255
+    alpha, inside = automatte.cut(next(folder.glob("image.*")), mask=mask).alpha, mask > 0.5
+    depth = sum(ndimage.distance_transform_edt(side) for side in (inside, ~inside))
+    return np.abs(alpha - mask)[depth > 6].sum() / mask.sum()
+
+
+def harm(data):
+    """What becomes of masks that are good already."""
+    print_head("Mask", "Measure", "Figure")
+    for name, file in (("network-masks", "mask.png"), ("grabcut", "truth.png")):
+        stray = np.mean([_stray(folder, file) for folder in cases.folders(data, name)])
+        print_row(f"`{name}`", "Change over 6 pixels from its edge, of its area", f"{stray:.2%}")
+    ratios = []
+    for case in cases.load(data, "mask", "everyday"):
+        small = large.resized(case.truth, (320, 320))
+        mask = large.resized(small, case.truth.shape)
+        ratios.append(case.figure(automatte.cut(case.image, mask=mask).alpha) / case.figure(mask))
+    spared = f"{sum(each <= 1.1 for each in ratios)} of {len(ratios)}, at worst {max(ratios):.2f}x"
+    print_row(
+        "`everyday`'s truth at 320x320", "Photos whose SAD is at most 1.1x the mask's", spared
+    )
 
 
 def _four_errors(case, colours, alpha, foreground):
@@ -53,15 +75,15 @@ def _four_errors(case, colours, alpha, foreground):
 
 
 def hard(data):
-    """Our error as a share of the best peer's by each measure, on every second photo."""
+    """Our error as a share of the best peer's by each measure, on every fifth photo."""
     print_head("Scene", "Hint", "SAD", "Gradient", "On black", "On white")
     for kind in composites.KINDS:
         for name in composites.HINTS:
             rivals = list(peers.BY_HINT[name].values())
             # Plain closed form is slow from strokes, and a contender only on translucent subjects.
-            rivals = rivals[:1] if name == "strokes" and kind not in ("smoke", "glass") else rivals
+            rivals += [peers.closed_form] * (name == "strokes" and kind in ("smoke", "glass"))
             table = []
-            for case, colours in composites.load(data, kind, name, step=2):
+            for case, colours in composites.load(data, kind, name, step=5):
                 result = default(case)
                 mattes = [run(case.image, case.hint) for run in rivals]
                 layers = [(alpha, peers.foreground(case.image, alpha)) for alpha in mattes]
@@ -69,21 +91,6 @@ def hard(data):
                 table.append([_four_errors(case, colours, *each) for each in layers])
             *theirs, ours = np.mean(table, axis=0)
             print_row(kind, f"`{name}`", *(f"{each:.2f}" for each in ours / np.min(theirs, axis=0)))
-
-
-def uncertainty(data):
-    """How well `uncertainty` and `doubt` follow the true error."""
-    print_head("Hint", "Error in the least certain 5% of pixels", "Rank correlation of `doubt`")
-    for name in cases.HINTS:
-        rows = []
-        for case in cases.load(data, name):
-            result = default(case)
-            error = np.abs(result.alpha - case.truth)
-            flagged = result.uncertainty > np.quantile(result.uncertainty, 0.95)
-            rows.append((error[flagged].sum() / error.sum(), result.doubt, error.mean()))
-        shares, doubts, means = np.transpose(rows)
-        correlation = stats.spearmanr(doubts, means).statistic
-        print_row(f"`{name}`", f"{shares.mean():.0%}", f"{correlation:.2f}")
 
 
 def scale(data):
@@ -140,7 +147,7 @@ def exactness(data):
         return 255 * np.abs(alpha - exact_matte(case.image, case.hint, 1e-7)).mean()
 
     print_head("Hint", "Mean", "Worst photo")
-    for name in [name for name in cases.HINTS if name != "mask"]:
+    for name in [name for name in cases.HINTS if name not in ("mask", "strokes-quick")]:
         distances = parallel_map(distance, cases.load(data, name))
         print_row(f"`{name}`", f"{np.mean(distances):.3f}", f"{np.max(distances):.3f}")
     folder = data / "papers" / "dandelion"
@@ -152,4 +159,4 @@ def exactness(data):
 
 
 if __name__ == "__main__":
-    cases.run_parts(__doc__, [hints, hard, uncertainty, scale, foreground, exactness])
+    cases.run_parts(__doc__, [hints, harm, hard, scale, foreground, exactness])

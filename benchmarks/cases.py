@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-# Hint name: the data set that has it, and the argument of `automatte.cut` that takes it.
+# Hint name: the first data set that has it, and the argument of `automatte.cut` that takes it.
 HINTS = {
     "strokes": ("alphamatting", "strokes"),
     "strokes-sparse": ("grabcut", "strokes"),
@@ -15,7 +15,14 @@ HINTS = {
     "trimap-narrow": ("alphamatting", "trimap"),
     "trimap-wide": ("alphamatting", "trimap"),
     "mask": ("alphamatting", "mask"),
+    "strokes-quick": ("everyday", "strokes"),
 }
+MATTED = ("everyday", "alphamatting")
+PAIRS = [
+    *(("everyday", name) for name in ("mask", "trimap-wide", "strokes", "strokes-quick")),
+    *(("alphamatting", name) for name in ("mask", "trimap-narrow", "trimap-wide", "strokes")),
+    *(("grabcut", name) for name in ("strokes-sparse", "strokes-detailed")),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +63,13 @@ def read(path, mode="L"):
         return np.array(file.convert(mode))
 
 
-def load(data, hint_name):
-    """Every case that has this hint."""
+def folders(data, set_name):
+    """The set's photos. Of `everyday`, only every third is kept out of training."""
+    return sorted((Path(data) / set_name).iterdir())[:: 3 if set_name == "everyday" else 1]
+
+
+def load(data, hint_name, set_name=None):
+    """Every case of a set with this hint."""
     return [
         Case(
             folder.name,
@@ -66,7 +78,7 @@ def load(data, hint_name):
             read(folder / f"{hint_name}.png"),
             read(folder / "truth.png") / np.float32(255),
         )
-        for folder in sorted((Path(data) / HINTS[hint_name][0]).iterdir())
+        for folder in folders(data, set_name or HINTS[hint_name][0])
     ]
 
 

@@ -10,14 +10,14 @@ from scipy import ndimage
 import automatte
 from benchmarks import cases
 
-KINDS = ("jpeg-60", "noise", "grey", "on-white", "smoke", "glass")
+KINDS = ("jpeg-60", "noise", "grey", "blonde", "smoke", "glass")
 HINTS = ("strokes", "trimap-wide", "mask")
 
 
 def load(data, kind, hint_name, step=1):
     """Pairs of a case and its foreground, from every `step`th photo."""
     if kind in _SHAPES:
-        backdrops = cases.load(data, "strokes-sparse")[:: 2 * step]
+        backdrops = cases.load(data, "strokes-sparse")[::step]
         return [generated(kind, hint_name, *each) for each in enumerate(backdrops)]
     pairs = []
     for seed, case in enumerate(cases.load(data, hint_name)[::step]):
@@ -52,8 +52,12 @@ def _grey(case, colours, _):
     ]
 
 
-def _on_white(case, colours, rng):
-    return over(colours, case.truth, 0.99 + rng.normal(scale=0.004, size=colours.shape)), colours
+def _blonde(case, colours, rng):
+    """The subject dyed blonde, on a dark backdrop."""
+    grey = colours.mean(axis=2, keepdims=True)
+    dyed = ((0.86, 0.72, 0.45) * (1 + grey - ndimage.gaussian_filter(grey, 12))).clip(0, 1)
+    backdrop = 0.18 * case.image[::-1] + rng.normal(scale=0.006, size=colours.shape)
+    return over(dyed, case.truth, backdrop), dyed
 
 
 def _clouds(rng, shape, sizes):
@@ -75,19 +79,14 @@ def _glass(rng, radius):
     return ndimage.gaussian_filter(np.where(radius < 0.3, 1, body.clip(0, 1)) * (radius < 1), 0.7)
 
 
-def _solid(rng, radius):
-    """An opaque blob, which only its alpha tells from smoke."""
-    return ((1 - radius + 0.08 * _clouds(rng, radius.shape, [20])) * 60).clip(0, 1)
-
-
-def generated(kind, hint_name, seed, backdrop, shades=(0.75, 0.92), shading=0.03):
-    """A subject of nearly one colour, within `shades`, over another case's photo."""
+def generated(kind, hint_name, seed, backdrop):
+    """A subject of nearly one colour, over another case's photo."""
     rng, (height, width) = np.random.default_rng(seed), backdrop.truth.shape
     y, x = np.mgrid[:height, :width]
     radius = np.hypot(y / height - 0.5, x / width - 0.5) / 0.3
     alpha = _SHAPES[kind](rng, radius).astype(np.float32)
-    light = shading * _clouds(rng, alpha.shape, [20])[..., None]
-    colours = (rng.uniform(*shades, 3) + light).clip(0, 1).astype(np.float32)
+    light = 0.03 * _clouds(rng, alpha.shape, [20])[..., None]
+    colours = (rng.uniform(0.75, 0.92, 3) + light).clip(0, 1).astype(np.float32)
     solid, clear = alpha > 0.999, alpha < 0.001
     if hint_name == "mask":
         hint = np.where(ndimage.gaussian_filter(alpha, 3) > 0.15, 255, 0)
@@ -104,5 +103,5 @@ def generated(kind, hint_name, seed, backdrop, shades=(0.75, 0.92), shading=0.03
     return cases.Case(name, hint_name, image, hint.astype(np.uint8), alpha), colours
 
 
-_DEGRADATIONS = {"jpeg-60": _jpeg, "noise": _noise, "grey": _grey, "on-white": _on_white}
-_SHAPES = {"smoke": _smoke, "glass": _glass, "solid": _solid}
+_DEGRADATIONS = {"jpeg-60": _jpeg, "noise": _noise, "grey": _grey, "blonde": _blonde}
+_SHAPES = {"smoke": _smoke, "glass": _glass}

@@ -1,126 +1,101 @@
-"""Fit and test the default judge: `python -m benchmarks.judge --data DIR`.
-
-Prints the weights for `automatte/judge/auto.py`, and how much of the gap between the best fixed
-setting and the best possible pick the judge closes on a photo that was left out of the fit.
-"""
-
-from dataclasses import dataclass
+"""How well the judge scores mattes: `python -m benchmarks.judge --data DIR [PART...]`."""
 
 import numpy as np
-from scipy import ndimage, optimize, special, stats
+from scipy import ndimage, stats
 
 import automatte
-from automatte.files import read_photo
-from automatte.hints import read_hints
-from automatte.judge import auto
-from automatte.judge.criteria import paper_scores
-from automatte.numerics.threads import parallel_map
-from automatte.pipeline import default_judge
-from automatte.scene import Picture, Scene
-from automatte.stages.estimate import Job
 from benchmarks import cases
-
-HINTS = ("strokes", "strokes-sparse", "strokes-detailed", "trimap-wide")
-POOL = [
-    *automatte.ClosedForm.grid("paper")[2::3],
-    *automatte.ClosedForm.grid(),
-    *automatte.Quantification.grid(),
-    *automatte.Quantification.grid("paper")[150::62],
-    *automatte.SvmBp.grid(),
-    *automatte.SvmBp.grid("paper")[30::130],
-    automatte.IterativeBp(),
-]
-_RIDGE = 0.3
-_SHARPNESS = 20
-_SPOILED_SHARE = 0.03
-_NEGLIGIBLE = 2e-3
+from benchmarks.tables import print_head, print_row
 
 
-@dataclass(frozen=True)
-class Table:
-    """One case's mattes: those of `POOL`, then spoiled copies of the truth."""
-
-    photo: str
-    hint_name: str
-    cues: np.ndarray
-    errors: np.ndarray
+def _default(case):
+    return automatte.cut(case.image, **case.hints)
 
 
-def spoiled(case):
-    """Faults that other tools make and the pool does not, so that the fit sees them too."""
-    truth, grey = case.truth, case.image.mean(axis=2)
-    texture = grey - ndimage.gaussian_filter(grey, 4)
-    return [
-        truth,
-        truth.round(),
-        ndimage.shift(truth, (2, 2), order=0, mode="nearest"),
-        ndimage.gaussian_filter(truth, 2),
-        0.03 + 0.94 * truth,
-        (truth - 2 * abs(texture) * truth).clip(0, 1),
-    ]
-
-
-def tabulate(case):
-    photo = read_photo(case.image)
-    picture = Picture(photo.rgb)
-    judge = default_judge(Job(picture, read_hints(photo, **case.hints), case.truth.shape))
-    scene = Scene(picture, case.hint)
-    mattes = [*parallel_map(lambda method: method.solve(scene), POOL), *spoiled(case)]
-    cues = [judge.cues(alpha, paper_scores(picture, alpha)) for alpha in mattes]
-    errors = [np.abs(alpha - case.truth).mean() for alpha in mattes]
-    return Table(case.name, case.hint_name, np.array(cues), np.array(errors, float))
-
-
-def fit(tables):
-    """Minimise the expected relative error of a soft pick. The first cue's weight stays 1."""
-    cues = np.array([table.cues for table in tables])
-    logs = np.log([table.errors + _NEGLIGIBLE for table in tables])
-
-    def loss(free):
-        costs = cues @ [1, *free]
-        regret = sum(
-            share * (special.softmax(-_SHARPNESS * costs[:, part], axis=1) * logs[:, part]).sum()
-            for part, share in ((np.s_[: len(POOL)], 1), (np.s_[len(POOL) :], _SPOILED_SHARE))
-        )
-        return regret / len(tables) + _RIDGE * free @ free
-
-    return np.array([1, *optimize.minimize(loss, np.zeros(len(auto.CUES) - 1)).x])
-
-
-def report(hint_name, tables, held_out_weights):
-    size, others = len(POOL), {"CC": auto.CUES.index("cc"), "MI": auto.CUES.index("mi")}
-    errors = np.array([table.errors[:size] for table in tables]) * 100
-    guesses = [table.cues[:size] @ held_out_weights[table.photo] for table in tables]
-    fixed, best = errors.mean(axis=0).min(), errors.min(axis=1).mean()
-
-    def picked(costs):
-        return np.mean([row[cost.argmin()] for row, cost in zip(errors, costs, strict=True)])
-
-    papers = [picked([-table.cues[:size, cue] for table in tables]) for cue in others.values()]
-    ranks = np.mean(
-        [stats.spearmanr(*pair).statistic for pair in zip(errors, guesses, strict=True)]
+def pool(data):
+    """Ten mattes of each `alphamatting` photo, scored with no hints."""
+    found = {name: [] for name in ("auto", "cc", "mi")}
+    for masked, wide in zip(
+        *(cases.load(data, name) for name in ("mask", "trimap-wide")), strict=True
+    ):
+        truth, others = masked.truth, sorted((data / "alphamatting" / masked.name).glob("others/*"))
+        mattes = [
+            truth,
+            *(_default(case).alpha for case in (masked, wide)),
+            *(cases.read(path) / np.float32(255) for path in others),
+            masked.hint / np.float32(255),
+            ndimage.gaussian_filter(truth, 2),
+            ndimage.shift(truth, (2, 2), order=0, mode="nearest"),
+        ]
+        sads = np.array([masked.figure(each) for each in mattes])
+        scored = [automatte.score(masked.image, each) for each in mattes]
+        for name, rows in found.items():
+            scores = np.array([getattr(each, name) for each in scored])
+            correlation = stats.spearmanr(scores, -sads).statistic
+            picked = sads[1 + scores[1:].argmax()]
+            rows.append((correlation, scores[0] > scores[1:3].max(), picked, sads[1:].min()))
+    print_head(
+        "Score", "Rank correlation", "The truth above both of ours", "The pick over the best"
     )
-    figures = " | ".join(f"{each:.2f}" for each in (*papers, fixed, picked(guesses), best))
-    closed = (fixed - picked(guesses)) / (fixed - best)
-    print(f"| `{hint_name}` | {figures} | {closed:.0%} | {ranks:.2f} |")
+    for name, rows in found.items():
+        correlation, above, picked, best = np.mean(rows, axis=0)
+        print_row(f"`{name}`", f"{correlation:.2f}", f"{above:.0%}", f"{picked / best:.2f}x")
 
 
-def main():
-    data = cases.argument_parser(__doc__).parse_args().data
-    tables = [tabulate(case) for name in HINTS for case in cases.load(data, name)]
-    weights = fit(tables)
-    offset = np.median([np.log(table.errors + 1e-9) - table.cues @ weights for table in tables])
-    print(f"WEIGHTS = {tuple(weights.round(3).tolist())}\nOFFSET = {offset:.3f}\n")
-    held_out = {
-        photo: fit([table for table in tables if table.photo != photo])
-        for photo in {table.photo for table in tables}
+def _grossly_wrong(truth, other):
+    ys, xs = np.indices(truth.shape)
+    clearance = ndimage.distance_transform_edt(np.pad(truth < 0.5, 1))[1:-1, 1:-1]
+    y, x = np.unravel_index(clearance.argmax(), truth.shape)
+    return {
+        "Amputated": truth * (xs < np.quantile(xs[truth > 0.5], 0.8)),
+        "With a blob": np.maximum(truth, np.hypot(ys - y, xs - x) < 0.07 * truth.size**0.5),
+        "At 80%": 0.8 * truth,
+        "Another photo's": ndimage.zoom(other, np.divide(truth.shape, other.shape), order=1),
     }
-    print(f"Mean absolute error, in percent, of the pick from {len(POOL)} candidates:\n")
-    print("| Hint | CC | MI | Best fixed | Judge | Best possible | Gap closed | Rank correlation |")
-    print("|---" * 8 + "|")
-    for name in HINTS:
-        report(name, [table for table in tables if table.hint_name == name], held_out)
+
+
+def gross(data):
+    """How often the truth, scored alone, beats a grossly wrong copy."""
+    print_head("Set", "Amputated", "With a blob", "At 80%", "Another photo's")
+    for name in cases.MATTED:
+        chosen, wins = cases.load(data, "mask", name), []
+        for case, other in zip(chosen, [chosen[-1], *chosen], strict=False):
+            wrong = _grossly_wrong(case.truth, other.truth).values()
+            right, *rest = (automatte.score(case.image, each).auto for each in (case.truth, *wrong))
+            wins.append(right > np.array(rest))
+        print_row(f"`{name}`", *(f"{share:.0%}" for share in np.mean(wins, axis=0)))
+
+
+def doubt(data):
+    """How well the default's `uncertainty` and `doubt` follow its true error."""
+    print_head(
+        "Set", "Hint", "Error in the least certain 5% of pixels", "Rank correlation of `doubt`"
+    )
+    for name, hint_name in cases.PAIRS:
+        rows = []
+        for case in cases.load(data, hint_name, name):
+            result = _default(case)
+            error = np.abs(result.alpha - case.truth)
+            flagged = result.uncertainty > np.quantile(result.uncertainty, 0.95)
+            rows.append((error[flagged].sum() / error.sum(), result.doubt, error.mean()))
+        shares, doubts, means = np.transpose(rows)
+        correlation = stats.spearmanr(doubts, means).statistic
+        print_row(f"`{name}`", f"`{hint_name}`", f"{shares.mean():.0%}", f"{correlation:.2f}")
+
+
+def fusion(data):
+    """Mean SAD of each of the default's candidates alone, and fused."""
+    print_head("Set", "Hint", "The network", "The solve", "Fused")
+    for name in cases.MATTED:
+        for hint_name in ("mask", "trimap-wide"):
+            rows = []
+            for case in cases.load(data, hint_name, name):
+                result = _default(case)
+                alone = {trial.method.name: trial.alpha for trial in result.trials}
+                mattes = alone["edge-network"], alone["colour-mixture"], result.alpha
+                rows.append([case.figure(each) for each in mattes])
+            print_row(f"`{name}`", f"`{hint_name}`", *(f"{each:.2f}" for each in np.mean(rows, 0)))
 
 
 if __name__ == "__main__":
-    main()
+    cases.run_parts(__doc__, [pool, gross, doubt, fusion])

@@ -58,7 +58,8 @@ def foreground(image, alpha):
 
 _FROM_TRIMAP = {"closed form": closed_form, "KNN": knn, "shared sampling": shared_sampling}
 BY_HINT = {
-    "strokes": {"GrabCut then PyMatting": grabcut_then_pymatting, "closed form": closed_form},
+    "strokes": {"GrabCut then PyMatting": grabcut_then_pymatting},
+    "strokes-quick": {"GrabCut then PyMatting": grabcut_then_pymatting},
     "strokes-sparse": {"GrabCut then PyMatting": grabcut_then_pymatting},
     "strokes-detailed": {"GrabCut then PyMatting": grabcut_then_pymatting, "KNN": knn},
     "trimap-narrow": _FROM_TRIMAP,

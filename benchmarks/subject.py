@@ -24,11 +24,6 @@ SETS = ("everyday", "alphamatting", "grabcut", "network-masks")
 _EDITOR_HINT_PIXELS = 200_000
 
 
-def folders(data, name):
-    """Training has seen all but every third photo of `everyday`."""
-    return sorted((data / name).iterdir())[:: 3 if name == "everyday" else 1]
-
-
 def hints_in(folder):
     yield "No hint", {}
     if (folder / "prompts.json").exists():
@@ -51,7 +46,7 @@ def accuracy(data):
     print_head("Photos", "Hint", "Mean IoU", "Median IoU", "Mean SAD")
     for name in SETS:
         rows = defaultdict(list)
-        for folder in folders(data, name):
+        for folder in cases.folders(data, name):
             session = Session(read_photo(next(folder.glob("image.*"))))
             truth = cases.read(folder / ("mask.png" if name == "network-masks" else "truth.png"))
             for hint, given in hints_in(folder):
@@ -82,7 +77,7 @@ def speed(data):
         function(*arguments)
         times[what].append((time.perf_counter(), time.process_time()) - started)
 
-    for folder in folders(data, "everyday"):
+    for folder in cases.folders(data, "everyday"):
         path, given = next(folder.glob("image.*")), dict(hints_in(folder))
         session = Session(photo := read_photo(path))
         pixels = pretrained.pixels_for(plain, session.picture.image, (1024, 1024))

@@ -272,7 +272,7 @@ def test_compile_fails_when_nothing_can_be_kept(monkeypatch):
     def no_folder(_):
         raise RuntimeError("no locator available")
 
-    monkeypatch.setattr("numba.core.dispatcher.Dispatcher.enable_caching", no_folder)
+    monkeypatch.setattr("automatte.numerics.kernel._Cache", no_folder)
     assert "NUMBA_CACHE_DIR" in run("compile", status=1).stderr
 
 

@@ -14,12 +14,13 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import automatte
-from automatte import ClosedForm, InputError, pipeline
+from automatte import ClosedForm, InputError
 from automatte.files import read_photo
 from automatte.hints import read_hints
 from automatte.methods.base import Method
 from automatte.session import Session
 from automatte.settings import Settings
+from automatte.stages.estimate import Estimate
 
 KNOWN = scenes.furry()
 
@@ -41,17 +42,22 @@ def test_a_method_that_returns_no_proper_matte_fails_as_a_trial(matte):
 
 
 def test_a_stage_that_gives_the_wrong_shape_is_stopped(monkeypatch):
-    monkeypatch.setattr("automatte.stages.upsample.snap_extremes", lambda *_: KNOWN.alpha[:9])
+    monkeypatch.setattr(
+        "automatte.stages.segment.band_around",
+        lambda scene, *_: Estimate(KNOWN.alpha[:9], scene.labels),
+    )
     with pytest.raises(ValueError, match=r"A stage gave alpha .* shape \(9, 128\)"):
         cut()
 
 
 @pytest.mark.parametrize("criterion", ["cc", "mi"])
 def test_a_search_by_cc_or_mi_does_not_run_the_default(criterion, monkeypatch):
-    monkeypatch.setattr(pipeline, "preview", lambda _: pytest.fail("The default ran."))
+    for name in ("band.from_mask", "matte.default_trials", "segment._find"):
+        monkeypatch.setattr(f"automatte.stages.{name}", lambda *_: pytest.fail("The default ran."))
     result = cut(method=ClosedForm.grid(), criterion=criterion)
-    assert {(trial.stage, trial.scores.auto) for trial in result.trials} == {("search", None)}
-    assert result.winner("auto") is result.trials[0]
+    assert {trial.stage for trial in result.trials} == {"search"}
+    assert result.winner(criterion) is result.trials[0]
+    assert all(trial.scores.auto < 0 for trial in result.trials)
 
 
 @pytest.mark.parametrize(

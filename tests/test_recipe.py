@@ -100,6 +100,49 @@ def test_one_stroke_corrects_a_whole_part_of_a_mask(keep):
     assert np.abs(alpha - expected).mean() < 0.006
 
 
+def test_a_remove_stroke_across_an_island_takes_all_of_it():
+    mask, island = KNOWN.mask.copy(), np.s_[4:40, 4:44]
+    mask[island] = 255
+    image = KNOWN.image.copy()
+    image[island] = np.random.default_rng(0).random((6, 5, 3)).repeat(6, 0).repeat(8, 1)
+    strokes = np.full_like(mask, 128)
+    strokes[20:23, :50] = 0
+    alpha = automatte.cut(image, mask=mask, strokes=strokes).alpha
+    assert alpha[island].mean() < 0.01
+    assert alpha[KNOWN.alpha == 1].mean() > 0.99
+
+
+def test_grain_does_not_fog_an_exact_mask():
+    y, x = np.mgrid[:200, :200]
+    truth = (60.5 - np.hypot(y - 100, x - 100)).clip(0, 1)
+    grain = np.random.default_rng(0).normal(0, 10 / 255, (200, 200, 3))
+    image = ((0.3 - 0.18 * truth)[..., None] + grain).clip(0, 1)
+    error = abs(automatte.cut(image, mask=truth > 0.5).alpha - truth)
+    assert error[abs(np.hypot(y - 100, x - 100) - 60) > 4].sum() < 0.0005 * truth.sum()
+
+
+def test_a_cut_out_given_as_its_own_mask_comes_back_as_it_was():
+    cutout = np.rint(np.dstack([KNOWN.foreground, KNOWN.alpha]) * 255).astype(np.uint8)
+    assert np.allclose(automatte.cut(cutout, mask=cutout).alpha, cutout[..., 3] / 255, atol=1e-6)
+
+
+def test_whiskers_are_followed_beyond_the_networks_reach():
+    known, (y, x) = scenes.furry(150, 340), np.mgrid[:150, :340]
+    away = [abs(y - 75 - k * (x - 205) / 5 - (x - 210) ** 2 / 400) for k in range(-2, 2)]
+    whiskers = (1.2 - np.min(away, axis=0)).clip(0, 1) * (abs(x - 260) < 50)
+    image = known.image + whiskers[..., None] * (np.array([0.8, 0.5, 0.2]) - known.image)
+    alpha = automatte.cut(image, mask=known.mask).alpha
+    assert alpha[(whiskers > 0.8) & (x > 275)].mean() > 0.3
+
+
+def test_pale_glass_stays_pale_and_its_highlights_stay():
+    known, highlight = misted(0.25), np.s_[40:50, 80:120]
+    known.image[highlight] = 1
+    result = cut("trimap", known)
+    assert result.alpha[42:48, 84:116].mean() > 0.85
+    assert result.foreground[known.alpha == 0.25].mean() > 0.75
+
+
 def test_a_broad_wisp_stays_translucent():
     rng = np.random.default_rng(0)
     y, x = np.mgrid[:150, :200]
@@ -174,7 +217,7 @@ def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch
     backdrop = scenes.mottled(np.random.default_rng(1), truth.shape, (0.2, 0.4, 0.7), 0.02)
     image = truth[..., None] * known.foreground + (1 - truth[..., None]) * backdrop
     result = automatte.cut(image, **{hint: getattr(known, hint)})
-    assert result.trials[0].alpha.size < truth.size / 2
+    assert all(each.alpha.size < truth.size / 2 for each in result.trials if each.stage == "edge")
     blurred = ndimage.uniform_filter(truth, 3)
     assert (
         np.abs(result.alpha - truth)[strands].mean() < 0.5 * np.abs(blurred - truth)[strands].mean()

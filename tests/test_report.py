@@ -48,7 +48,7 @@ def test_its_command_reproduces_the_cutout(options):
     ("options", "said", "unsaid"),
     [
         ("", ["the default recipe", "Fused"], ["search"]),
-        ("--criterion cc", ["a search by correlation (CC)"], ["default recipe", "Fused", "Judge"]),
+        ("--criterion cc", ["a search by correlation (CC)"], ["default recipe", "Fused"]),
         ("--method closed-form", ["a search by the judge"], ["default recipe", "Fused"]),
         ("--method iterative-bp --set smoothness=0.1", ["one method"], ["search", "winner"]),
     ],

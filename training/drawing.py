@@ -106,3 +106,8 @@ def _draw_strands(layer, paths, widths, colours, cover):
 def any_turn(rng, picture):
     """One of the eight flips and quarter turns."""
     return np.rot90(picture[:: rng.choice([-1, 1])], rng.integers(4))
+
+
+def mirror(rng, picture):
+    """Flip left and right, or not. Whole scenes have an up and a down."""
+    return picture[:, :: rng.choice([-1, 1])]

@@ -8,14 +8,16 @@ from automatte.methods.colour_mixture import ColourMixture
 from automatte.models import inputs
 from automatte.scene import Scene
 from training import hints, scenes
-from training.drawing import any_turn, log_uniform
+from training.drawing import any_turn, curves, draw_strands, log_uniform
+from training.textures import pick
 from training.unet import UNet
 
 PLANES = inputs.EDGE_PLANES
 CROP = 128
 BATCH = 12
-STEPS = 50_000
+STEPS = 23_000
 REUSE = 8
+POOL = 2400
 turn = any_turn
 _SIZE = 160
 # Solid and clear pixels are asked to overshoot by this much, so that clipping makes them exact.
@@ -35,8 +37,11 @@ class Network(torch.nn.Module):
             alpha = alpha + out[:, index : index + 1] * (planes[:, plane : plane + 1] - rough)
         return torch.cat([(alpha + 1) / 2, 4 * out[:, 1:2] - 3], dim=1)
 
+    def finish(self, out):
+        return torch.cat([out[:, :1].clamp(0, 1), out[:, 1:].sigmoid()], dim=1)
 
-def example(rng, photos):
+
+def examples(rng, photos):
     """The input planes, then the true alpha."""
     image, alpha, kind = scenes.close_up(rng, photos, _SIZE)
     translucent = kind in scenes.TRANSLUCENT
@@ -48,7 +53,26 @@ def example(rng, photos):
             rough = method.solve(Scene.of(image, trimap))
     else:
         trimap, rough = None, hints.mask(rng, alpha, translucent)
-    return np.concatenate([inputs.edge_planes(image, rough, trimap), alpha[None]])
+        if rng.random() < 0.15:
+            image, alpha, rough = _with_islands(rng, image, alpha, rough)
+    yield np.concatenate([inputs.edge_planes(image, rough, trimap), alpha[None]])
+
+
+def _with_islands(rng, image, alpha, mask):
+    """Specks and lines apart from the subject, which the mask says belong to it."""
+    count, own = rng.integers(1, 4), np.average(image, (0, 1), np.dstack([alpha + 1e-6] * 3))
+    angles = rng.integers(4, size=count) * np.pi / 2 + rng.normal(0, 1, count) * rng.integers(2)
+    lengths = np.array([pick(rng, [1, 3, rng.uniform(20, 120)]) for _ in range(count)])
+    paths = curves(rng, rng.integers(_SIZE, size=(count, 2)), angles, lengths, pick(rng, [0, 0.4]))
+    widths = np.tile(np.where(lengths > 3, log_uniform(rng, 1, 4), rng.uniform(2, 9)), (12, 1)).T
+    layer = np.zeros((_SIZE, _SIZE, 4), np.float32)
+    draw_strands(layer, paths, widths, np.tile(pick(rng, [own, rng.random(3)]), (count, 1)))
+    cover = layer[..., 3]
+    if rng.random() < 0.3:
+        # Drawn graphics have no soft edge.
+        layer *= (cover.round() / (cover + 1e-6))[..., None]
+    image = layer[..., :3] + (1 - cover[..., None]) * image
+    return image, alpha + (1 - alpha) * cover, np.maximum(mask, (cover * 1.2).round())
 
 
 def loss(network, planes, targets):

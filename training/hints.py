@@ -44,7 +44,7 @@ def mask(rng, alpha, translucent=False):
     if translucent:
         return shrunk_matte(rng, alpha)
     makers = [coarse_mask, exact_mask, shrunk_matte, network_mask, lambda *_: alpha]
-    return pick(rng, makers, [0.6, 0.09, 0.13, 0.13, 0.05])(rng, alpha)
+    return pick(rng, makers, [0.5, 0.12, 0.15, 0.19, 0.04])(rng, alpha)
 
 
 def trimap(rng, alpha):

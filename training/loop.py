@@ -6,11 +6,10 @@ import time
 import numpy as np
 import torch
 
-_POOL = 2400
-_FIRST_POOL = 300
-_RATE = 3e-3
+_FIRST_POOL = 200
+_RATE = 2e-3
 _WARM_UP = 200
-_DECAYING_SHARE = 0.6
+_DECAYING_SHARE = 0.8
 _STEPS_BETWEEN_SAVES = 500
 
 
@@ -41,8 +40,10 @@ def train(task, photos, checkpoint, steps, seed):
             optimiser.param_groups[0]["lr"] = _RATE * share
             optimiser.step()
             optimiser.zero_grad()
-        for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
-            mean.lerp_(weight.detach(), max(1 / step, 0.005))
+        values = network.state_dict()
+        for name, mean in average.state_dict().items():
+            if mean.is_floating_point():
+                mean.lerp_(values[name], max(10 / (step + 9), 0.005))
         losses.append(loss.item())
         if step % _STEPS_BETWEEN_SAVES == 0 or step == steps:
             states = [part.state_dict() for part in parts]
@@ -66,7 +67,7 @@ def _optimisers(network):
     for name, weights in network.named_parameters():
         (inner if weights.ndim == 2 and "head" not in name else rest).append(weights)
     return [
-        torch.optim.Muon(inner, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(inner, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0),
     ]
 
@@ -76,9 +77,9 @@ def _batches(task, photos, rng):
     pool, made, drawn = {}, 0, 0
     while True:
         while made < _FIRST_POOL + drawn / task.REUSE:
-            planes = torch.from_numpy(task.example(rng, photos))
-            pool[made % _POOL] = planes.half().permute(1, 2, 0).contiguous().numpy()
-            made += 1
+            for planes in map(torch.from_numpy, task.examples(rng, photos)):
+                pool[made % task.POOL] = planes.half().permute(1, 2, 0).contiguous().numpy()
+                made += 1
         crops = []
         for index in rng.integers(len(pool), size=task.BATCH):
             top, left = rng.integers(len(pool[index]) - task.CROP + 1, size=2)

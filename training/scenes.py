@@ -30,13 +30,14 @@ def _labelled_crop(rng, photos, size):
 
 # How often each kind of subject is drawn. "as shot" is a crop of a labelled photo.
 KINDS = {
-    "as shot": (None, 0.17),
-    "labelled": (_relabelled, 0.12),
-    "hairy": (subjects.hairy, 0.33),
-    "solid": (subjects.solid, 0.13),
+    "as shot": (None, 0.15),
+    "labelled": (_relabelled, 0.1),
+    "hairy": (subjects.hairy, 0.27),
+    "solid": (subjects.solid, 0.11),
     "stamp": (subjects.stamp, 0.08),
     "leafy": (subjects.leafy, 0.095),
     "mesh": (subjects.mesh, 0.025),
+    "off the edge": (subjects.off_the_edge, 0.12),
     "smoke": (subjects.smoke, 0.02),
     "glass": (subjects.glass, 0.03),
 }
@@ -86,9 +87,29 @@ def _behind(rng, photos, layer, kind):
         backdrop = backdrop + (own - backdrop.mean(axis=(0, 1))) * np.float32(
             rng.uniform(0.4, 0.95)
         )
+    if kind not in TRANSLUCENT and rng.random() < 0.3:
+        backdrop = _lined(rng, backdrop, layer)
     if rng.random() < (0.35 if kind in ("solid", "stamp") else 0.08):
         backdrop = backdrop * (1 - shadow(rng, alpha))[..., None]
     return backdrop.clip(0, 1)
+
+
+def _lined(rng, backdrop, layer):
+    """Planks, wires and streaks of shadow, which look like the subject but pass behind it."""
+    size, alpha = len(layer), layer[..., 3]
+    own = layer[..., :3].sum(axis=(0, 1)) / (alpha.sum() + 1e-3)
+    places, angle = np.indices((size, size), np.float32), rng.uniform(0, np.pi)
+    across = places[0] * float(np.cos(angle)) + places[1] * float(np.sin(angle))
+    pitch = pick(rng, [log_uniform(rng, 7, 40), log_uniform(rng, 40, 200)])
+    away = abs(
+        (across + rng.uniform(0, pitch) + rng.uniform(0, 1) * noise(rng, size, 40)) % pitch
+        - pitch / 2
+    )
+    width = min(log_uniform(rng, 0.6, 7), pitch / 5) * (
+        1 + rng.uniform(0, 0.6) * noise(rng, size, 25)
+    )
+    cover = blur((width - away).clip(0, 1), rng.uniform(0.4, 1.5)) * rng.uniform(0.6, 1)
+    return mix(backdrop, pick(rng, [own, own, 0.3 * own, 0.05 + 0 * own]), cover)
 
 
 def shadow(rng, alpha):
@@ -106,7 +127,7 @@ def compose(rng, layer, backdrop):
     return np.sqrt((alpha * colours**2 + (1 - alpha) * backdrop**2).clip(0))
 
 
-def develop(rng, image):
+def develop(rng, image, noisiness=1.0):
     """Exposure, sharpening, noise and JPEG, to 8 bits."""
     if rng.random() < 0.25:
         image = image * np.float32(rng.uniform(0.35, 0.9))
@@ -116,11 +137,13 @@ def develop(rng, image):
         )
     grain = rng.standard_normal((*image.shape[:2], pick(rng, [1, 3])), np.float32)
     level = log_uniform(rng, 0.3, 3) if rng.random() < 0.85 else rng.uniform(3, 14)
-    image = image + np.float32(level / 255) * np.atleast_3d(blur(grain, rng.uniform(0, 0.7)))
+    image = image + np.float32(noisiness * level / 255) * np.atleast_3d(
+        blur(grain, rng.uniform(0, 0.7))
+    )
     if rng.random() < 0.07:
         image = image.mean(axis=2, keepdims=True).repeat(3, axis=2)
     pixels = np.rint(image.clip(0, 1) * 255).astype(np.uint8)
-    if rng.random() < 0.45:
+    if rng.random() < 0.45 * noisiness:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(98 - 50 * rng.random() ** 2)]
         pixels = cv2.imdecode(cv2.imencode(".jpg", pixels[..., ::-1], quality)[1], 1)[..., ::-1]
     return np.ascontiguousarray(pixels) * np.float32(1 / 255)

@@ -60,10 +60,10 @@ def body(rng, photos, size, angular=False):
     rim = np.exp(-inward / log_uniform(rng, 1.5, 16)) * (
         rng.normal(0, 0.3) + noise(rng, size, 90) / 5
     )
-    return _lit(colours, rim), alpha
+    return lit(colours, rim), alpha
 
 
-def _lit(colours, light):
+def lit(colours, light):
     light = light.clip(-0.85, 0.85)[..., None]
     return (colours * (1 + light) + light.clip(0) * 0.25).clip(0, 1)
 
@@ -137,26 +137,67 @@ def hairy(rng, photos, size, base=None):
         add((12, 50), (4, 14), (35, 100), (0, 1.5), rng.uniform(0.8, 2.6))
     if rng.random() < 0.55:
         add((2, 40), (1, 2), (20, 110), (0, 1.5), rng.uniform(0, 1.2) * (rng.random() < 0.5))
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         add_whiskers(rng, layer, alpha)
     # Thin hair catches the light.
     thin = 1 - blur(layer[..., 3], rng.uniform(1, 5))
     glow = thin * (rng.normal(0.15, 0.35) + 0.2 * noise(rng, size, 60))
-    return layer_of(_lit(layer[..., :3] / (layer[..., 3:] + 1e-6), glow), layer[..., 3])
+    return layer_of(lit(layer[..., :3] / (layer[..., 3:] + 1e-6), glow), layer[..., 3])
 
 
 def add_whiskers(rng, layer, alpha):
-    count = rng.integers(2, 10)
+    """A fan of whiskers, or a stem, a wire or an aerial."""
+    count = pick(rng, [1, 2, rng.integers(3, 10)])
     start, angle = _roots(rng, alpha, 1, 15)
     starts, angles = start + rng.normal(0, 5, (count, 2)), angle + rng.normal(0, 0.4, count)
-    paths = curves(rng, starts, angles, rng.uniform(40, 150, count), 0.35, steps=20)
-    widths = np.tile(np.linspace(rng.uniform(0.7, 2), 0.2, 20), (count, 1))
-    draw_strands(layer, paths, widths, np.full((count, 3), pick(rng, [0.9, 0.7, 0.06])))
+    bend, width = pick(rng, [0, 0.35, 0.35]), log_uniform(rng, 0.7, 3.5 if count < 3 else 2)
+    paths = curves(rng, starts, angles, rng.uniform(40, 170, count), bend, steps=20)
+    widths = np.tile(np.linspace(width, pick(rng, [0.2, width]), 20), (count, 1))
+    own = _at(layer, start)[0, :3]
+    draw_strands(
+        layer, paths, widths, np.full((count, 3), pick(rng, [0.9, 0.7, 0.06, own, own, own]))
+    )
+
+
+def add_sprigs(rng, layer, extent):
+    """Hair, leaves or twigs on a whole subject that is `extent` pixels across."""
+    alpha, width = layer[..., 3], log_uniform(rng, 0.3, 5)
+    count = int(log_uniform(rng, 40, 200) / width**0.7)
+    starts, angles = _roots(rng, alpha, count, 10)
+    lengths = extent * rng.uniform(0.04, 0.3) * rng.uniform(0.4, 1.2, count)
+    paths = curves(
+        rng, starts, angles + rng.normal(rng.normal(0, 0.6), 0.5, count), lengths, 0.6, steps=6
+    )
+    widths = np.tile(width * np.sin(np.linspace(0.6, 3, 6)), (count, 1))
+    shades = _at(layer, starts)[:, :3] * rng.uniform(0.7, 1.3, (count, 1))
+    draw_strands(layer, paths, widths, shades.clip(0, 1))
 
 
 def solid(rng, photos, size):
     """Skin, cloth or a hard product."""
-    return layer_of(*body(rng, photos, size, angular=rng.random() < 0.55))
+    colours, alpha = body(rng, photos, size, angular=rng.random() < 0.55)
+    layer = layer_of(colours, alpha)
+    if rng.random() < 0.3:
+        add_whiskers(rng, layer, alpha)
+    return layer
+
+
+def off_the_edge(rng, photos, size):
+    """Mostly subject with a few small gaps in it, or mostly backdrop with a few specks."""
+    count, marks = rng.integers(1, 7), np.zeros((size, size, 4), np.float32)
+    starts, angles = rng.uniform(0, size, (count, 2)), rng.uniform(0, 2 * np.pi, count)
+    paths = curves(
+        rng, starts, angles, log_uniform(rng, 3, 60) * rng.uniform(0.3, 1.5, count), 0.4, steps=7
+    )
+    widths = (
+        log_uniform(rng, 0.4, 10)
+        * rng.uniform(0.4, 1.5, (count, 1))
+        * np.sin(np.linspace(0.3, 3, 7))
+    )
+    draw_strands(marks, paths, widths, np.zeros((count, 3)))
+    corner = (outline(rng, size) - rng.uniform(0.25, 0.9) * size).clip(0, 1)
+    gaps = np.maximum(marks[..., 3], corner)
+    return layer_of(textures.surface(rng, photos, size), 1 - gaps if rng.random() < 0.75 else gaps)
 
 
 def leafy(rng, photos, size):
@@ -183,7 +224,7 @@ def leafy(rng, photos, size):
     draw_strands(
         layer, paths[::2] + rng.normal(0, width / 10, 2), widths[::2] / 2, shades[::2].clip(0, 1)
     )
-    return layer_of(_lit(layer[..., :3] / (layer[..., 3:] + 1e-6), shading), layer[..., 3])
+    return layer_of(lit(layer[..., :3] / (layer[..., 3:] + 1e-6), shading), layer[..., 3])
 
 
 def mesh(rng, photos, size):

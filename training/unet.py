@@ -10,38 +10,47 @@ from torch.nn import functional
 class Conv(nn.Module):
     """A convolution whose weights are a matrix, as the Muon optimiser needs."""
 
-    def __init__(self, inputs, outputs, side=3, stride=1, dilation=1, gain=1.0):
+    def __init__(self, inputs, outputs, side=3, stride=1, dilation=1, gain=1.0, normalised=True):
         super().__init__()
         fan_in = side * side * inputs
-        self.weight = nn.Parameter(torch.randn(outputs, fan_in) * gain * (2 / fan_in) ** 0.5)
-        self.bias = nn.Parameter(torch.zeros(outputs))
+        self.weight = nn.Parameter(torch.randn(outputs, fan_in) * (2 / fan_in) ** 0.5)
+        self.bias = None if normalised else nn.Parameter(torch.zeros(outputs))
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.03) if normalised else nn.Identity()
+        (self.norm if normalised else self).weight.data *= gain
         self.shape = outputs, side, side, inputs
         self.steps = stride, dilation * (side == 3), dilation
 
     def forward(self, planes):
         weight = self.weight.view(self.shape).permute(0, 3, 1, 2)
-        return functional.conv2d(planes, weight, self.bias, *self.steps)
+        return self.norm(functional.conv2d(planes, weight, self.bias, *self.steps))
 
 
 class UNet(nn.Module):
     """Each level has half the size of the last, `widths` channels and `depths` residual layers.
 
     With a `stride` of 2 the first level, and so the output, is at half size. With `pooled`, the
-    last level also sees its own mean over the picture.
+    last level also sees its own mean over the picture. Without batch normalisation the deep
+    levels die under Muon. The first level does without, because there it is slow.
     """
 
     def __init__(self, inputs, outputs, widths, depths, stride=1, pooled=False):
         super().__init__()
-        self.stem = Conv(inputs, widths[0], stride, stride)
-        self.downs = nn.ModuleList(Conv(a, b, 2, 2, gain=0.8) for a, b in pairwise(widths))
+        self.stem = Conv(inputs, widths[0], stride, stride, normalised=False)
+        self.downs = nn.ModuleList(Conv(a, b, 2, 2) for a, b in pairwise(widths))
         self.levels = nn.ModuleList(
-            nn.ModuleList(Conv(width, width, dilation=2**layer, gain=0.5) for layer in range(depth))
-            for width, depth in zip(widths, depths, strict=True)
+            nn.ModuleList(
+                Conv(width, width, dilation=2**layer, gain=0.5, normalised=level > 0)
+                for layer in range(depths[level])
+            )
+            for level, width in enumerate(widths)
         )
-        self.pool = Conv(widths[-1], widths[-1], 1, gain=0.3) if pooled else None
+        self.pool = Conv(widths[-1], widths[-1], 1, gain=0.3, normalised=False) if pooled else None
         self.ups = nn.ModuleList(Conv(b, a, 1, gain=0.5) for a, b in pairwise(widths))
-        self.merges = nn.ModuleList(Conv(width, width, gain=0.7) for width in widths[:-1])
-        self.head = Conv(widths[0], outputs, 1, gain=0.02)
+        self.merges = nn.ModuleList(
+            Conv(width, width, gain=0.7, normalised=level > 0)
+            for level, width in enumerate(widths[:-1])
+        )
+        self.head = Conv(widths[0], outputs, 1, gain=0.02, normalised=False)
 
     def forward(self, planes):
         skips = []

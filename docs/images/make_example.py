@@ -1,22 +1,28 @@
-"""Redraw the README's picture: `python docs/images/make_example.py`."""
+"""Redraw the README's picture: `python docs/images/make_example.py`.
+
+It needs the `semantic` extra, and scikit-image for its photo of a cup.
+"""
 
 from pathlib import Path
 
 import numpy as np
+import skimage.data
 from PIL import Image
 
 import automatte
 from automatte import example
 
-result = automatte.cut(example.PHOTO, strokes=example.STROKES)
-photo, alpha, labels = result.photo.rgb, result.alpha[..., None], result.hints.labels[..., None]
-panels = [
-    photo,
-    np.select([labels == 255, labels == 0], [(0.1, 0.8, 0.4), (0.95, 0.2, 0.3)], photo),
-    alpha.repeat(3, axis=2),
-    alpha * result.foreground + (1 - alpha) * (0.2, 0.45, 0.7),
-]
-strip = Image.fromarray(np.rint(255 * np.hstack(panels)).astype(np.uint8))
-strip.resize((1600, 400), Image.Resampling.LANCZOS).save(
-    Path(__file__).with_name("example.jpg"), quality=85
-)
+portrait = automatte.cut(example.PHOTO)
+cup = automatte.cut(skimage.data.coffee())
+panels = []
+for result, window, backdrop in (
+    (portrait, np.s_[:256, 100:356], (0.2, 0.45, 0.7)),
+    (cup, np.s_[:, 70:490], (1, 1, 1)),
+):
+    alpha = result.alpha[..., None]
+    for pixels in (result.photo.rgb, alpha * result.foreground + (1 - alpha) * backdrop):
+        panel = Image.fromarray(np.rint(255 * pixels[window]).astype(np.uint8))
+        panels.append(
+            panel.resize((panel.width * 400 // panel.height, 400), Image.Resampling.LANCZOS)
+        )
+Image.fromarray(np.hstack(panels)).save(Path(__file__).with_name("example.jpg"), quality=88)

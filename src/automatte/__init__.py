@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from automatte.errors import InputError as InputError
     from automatte.mattes import compare as compare
+    from automatte.mattes import error_map as error_map
     from automatte.mattes import estimate_foreground as estimate_foreground
     from automatte.mattes import rank as rank
     from automatte.mattes import score as score
@@ -29,6 +30,7 @@ _EXPORTS = {
     "SvmBp": "methods.svm_bp",
     "compare": "mattes",
     "cut": "session",
+    "error_map": "mattes",
     "estimate_foreground": "mattes",
     "rank": "mattes",
     "score": "mattes",

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from automatte import pipeline
 from automatte.arrays import UNKNOWN, Floats
 from automatte.errors import InputError
@@ -14,14 +12,13 @@ from automatte.files.raster import size_text
 from automatte.hints import Hints, StrokeColours, read_hints
 from automatte.hints.trimaps import read_trimap
 from automatte.judge.criteria import paper_scores
+from automatte.judge.learned import score_of
 from automatte.judge.metrics import Errors, errors
 from automatte.judge.scores import Scores, check_criterion
 from automatte.numerics.layers import foreground_colours
-from automatte.numerics.resample import resize, shape_within
+from automatte.numerics.resample import resize
 from automatte.scene import Picture
-from automatte.stages.estimate import Job
 from automatte.stages.trials import merit
-from automatte.stages.upsample import MOST_PIXELS_SEARCHED, search_shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +33,28 @@ class Ranked:
 
 
 def score(image: ImageSource, alpha: ImageSource) -> Scores:
-    """Score a matte, or a cut-out's alpha channel, by CC and MI."""
+    """Score a matte, or a cut-out's alpha channel, by the judge, CC and MI."""
+    return Assessor(read_photo(image)).assess(alpha, "alpha")[0]
+
+
+def error_map(image: ImageSource, alpha: ImageSource) -> Floats:
+    """The judge's prediction of each pixel's absolute error: float32 (H, W), in 0..1."""
     photo = read_photo(image)
-    return paper_scores(Picture(photo.rgb), read_matte(alpha, photo.shape, "alpha"))
+    return resize(Assessor(photo).assess(alpha, "alpha")[1], photo.shape)
+
+
+class Assessor:
+    """Scores mattes of one photo, each without regard to the others."""
+
+    def __init__(self, photo: Photo, hints: Hints | None = None) -> None:
+        self._picture = Picture(photo.rgb)
+        self._judge = pipeline.judge_of(self._picture, hints)
+
+    def assess(self, matte: ImageSource, argument: str = "matte") -> tuple[Scores, Floats]:
+        """The scores, and the predicted error of each pixel at the size that the judge sees."""
+        alpha = read_matte(matte, self._picture.shape, argument)
+        errors = self._judge.errors(alpha)
+        return replace(paper_scores(self._picture, alpha), auto=score_of(errors)), errors
 
 
 def rank(
@@ -51,38 +67,19 @@ def rank(
     criterion: str = "auto",
     stroke_colours: StrokeColours | None = None,
 ) -> list[Ranked]:
-    """Order mattes of `image`, best first. Without hints, the mattes' median serves as a mask."""
+    """Order mattes of `image`, best first. Hints, if given, are further evidence."""
     check_criterion(criterion)
     lone = isinstance(mattes, str | bytes) or not isinstance(mattes, Iterable)
     if lone or not (mattes := list(mattes)):
         raise InputError("mattes must be a list of at least one path, Pillow image or array.")
-    photo = read_photo(image)
-    if strokes is None and trimap is None and mask is None:
-        hints = _consensus(photo, mattes)
-    else:
+    photo, hints = read_photo(image), None
+    if any(hint is not None for hint in (strokes, trimap, mask)):
         hints = read_hints(
             photo, strokes=strokes, trimap=trimap, mask=mask, stroke_colours=stroke_colours
         )
-    picture, shape = Picture(photo.rgb), search_shape(hints)
-    judge = pipeline.default_judge(Job(picture, hints, shape))
-
-    def judged(index: int, matte: ImageSource) -> Ranked:
-        alpha = read_matte(matte, photo.shape)
-        scores = paper_scores(picture, alpha)
-        return Ranked(index, matte, replace(scores, auto=judge(resize(alpha, shape), scores)))
-
-    ranked = [judged(index, matte) for index, matte in enumerate(mattes)]
+    assessor = Assessor(photo, hints)
+    ranked = [Ranked(index, each, assessor.assess(each)[0]) for index, each in enumerate(mattes)]
     return sorted(ranked, key=lambda each: merit(each.scores, criterion), reverse=True)
-
-
-def _consensus(photo: Photo, mattes: list[ImageSource]) -> Hints:
-    shape = shape_within(photo.shape, MOST_PIXELS_SEARCHED)
-    levels = [
-        (resize(read_matte(matte, photo.shape), shape) * 255 + 0.5).astype(np.uint8)
-        for matte in mattes
-    ]
-    median = np.median(np.stack(levels, axis=2), axis=2, overwrite_input=True) / 255
-    return Hints(np.full(shape, UNKNOWN, np.uint8), median.astype(np.float32))
 
 
 def compare(alpha: ImageSource, truth: ImageSource, trimap: ImageSource | None = None) -> Errors:

@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from PIL import Image
 
-from automatte import files
+from automatte import files, pipeline
 from automatte.arrays import Floats
 from automatte.errors import InputError
 from automatte.files import Background, Photo
@@ -18,6 +18,7 @@ from automatte.files.sources import FilePath, path_of
 from automatte.hints import Hints
 from automatte.judge.scores import check_criterion
 from automatte.numerics.resample import resize
+from automatte.scene import Picture
 from automatte.settings import Settings
 from automatte.stages.estimate import Mode
 from automatte.stages.foreground import foreground
@@ -40,7 +41,7 @@ class Result:
     mode: Mode
     """The "default" fuses the trials, a "search" takes the best by `settings.criterion`, and a
     "single" has only one."""
-    _small_uncertainty: Floats
+    _small_uncertainty: Floats | None
 
     @cached_property
     def foreground(self) -> Floats:
@@ -49,8 +50,12 @@ class Result:
 
     @cached_property
     def uncertainty(self) -> Floats:
-        """How far the candidates disagree with the matte at each pixel: (H, W), in 0..1."""
-        return resize(self._small_uncertainty, self.photo.shape)
+        """The judge's prediction of each pixel's error: (H, W), in 0..1."""
+        errors = self._small_uncertainty
+        if errors is None:
+            # No judge was needed to make this matte.
+            errors = pipeline.judge_of(Picture(self.photo.rgb), self.hints).errors(self.alpha)
+        return resize(errors, self.photo.shape)
 
     @property
     def doubt(self) -> float:

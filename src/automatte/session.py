@@ -101,11 +101,11 @@ class Session:
         else:
             candidates = list_candidates(method)
             shape = search_shape(hints) if isinstance(method, Iterable) else hints.shape
-        job = Job(self.picture, hints, shape, candidates, settings.criterion, models, tell)
+        own = hints.within(self.photo.opacity)
+        job = Job(self.picture, own, shape, candidates, settings.criterion, models, tell)
         with announce_compiling(partial(tell, COMPILING, 0)):
             found = pipeline.run(job)
         tell("Done", 1)
-        assert found.uncertainty is not None
         alpha = found.alpha if self.photo.opacity is None else found.alpha * self.photo.opacity
         trials = [*found.trials]
         return Result(alpha, trials, self.photo, hints, settings, job.mode, found.uncertainty)
@@ -113,8 +113,9 @@ class Session:
     def preview(self, hints: Hints, settings: Settings) -> Floats:
         """A quick, small matte by the default. `hints` may be of any size with the same aspect."""
         shape = shape_within(self.picture.shape, _PREVIEW_PIXELS)
-        job = Job(self.picture, hints, shape, models=settings.models_for(hints))
-        return pipeline.preview(job).alpha
+        own = hints.within(self.photo.opacity)
+        job = Job(self.picture, own, shape, models=settings.models_for(hints))
+        return pipeline.preview(job)
 
     def encode(self, models: Models, progress: Progress | None = None) -> None:
         """Do the pretrained models' slow work on the photo now, ahead of the first click."""

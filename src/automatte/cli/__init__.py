@@ -11,12 +11,12 @@ from automatte.cli.compile import compile_ahead
 from automatte.cli.cut import cut
 from automatte.cli.edit import edit
 from automatte.cli.exits import ReportingGroup
-from automatte.cli.scores import compare, rank
+from automatte.cli.scores import compare, rank, score
 
 
 @click.group(
     cls=ReportingGroup,
-    commands=[cut, edit, batch, rank, compare, compile_ahead],
+    commands=[cut, edit, batch, score, rank, compare, compile_ahead],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="automatte")

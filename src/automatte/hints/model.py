@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from automatte.arrays import UNKNOWN, Flags, Floats, Labels
 from automatte.hints.prompts import Prompts
+
+_SAME_OPACITY = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,24 @@ class Hints:
     @property
     def shape(self) -> tuple[int, int]:
         return self.labels.shape[0], self.labels.shape[1]
+
+    def within(self, opacity: Floats | None) -> "Hints":
+        """These hints for the matte that a photo's own `opacity` will multiply.
+
+        A mask that repeats that opacity, as a cut-out given twice does, must not count twice.
+        """
+        from automatte.numerics.regions import nearest
+        from automatte.numerics.resample import resize
+
+        if self.mask is None or opacity is None:
+            return self
+        own = resize(opacity, self.shape)
+        partial = (own > 0) & (own < 1)
+        if not partial.any() or abs(self.mask - own)[partial].mean() > _SAME_OPACITY:
+            return self
+        seen = own > 0
+        share = np.divide(self.mask + _SAME_OPACITY * (self.mask > 0), own, where=seen, out=own * 0)
+        return replace(self, mask=share.clip(0, 1).ravel()[nearest(seen)])
 
     def resized(self, shape: tuple[int, int]) -> "Hints":
         """These hints at another size. Thin strokes survive."""

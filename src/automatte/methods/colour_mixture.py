@@ -29,14 +29,10 @@ RADIUS = 10.0
 
 
 class Prior(NamedTuple):
-    """A rough matte, and the weight with which each pixel is drawn towards it.
-
-    Samples lean to solid and clear, so they are not used where the matte is `translucent`.
-    """
+    """A rough matte, and the weight with which each pixel is drawn towards it."""
 
     alpha: Floats
     weight: Floats
-    translucent: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -49,8 +45,8 @@ class ColourMixture(Method):
     name = "colour-mixture"
 
     rounds: int = parameter(1, 1, 8, "Rounds of sampling and solving")
-    strength: float = parameter(2e-5, 0, 1, "The weight of the samples against smoothness")
-    samples: int = parameter(32, 1, 256, "Samples of each class for each pixel")
+    strength: float = parameter(1e-5, 0, 1, "The weight of the samples against smoothness")
+    samples: int = parameter(16, 1, 256, "Samples of each class for each pixel")
 
     def solve(self, scene: Scene) -> Floats:
         alpha = None
@@ -59,34 +55,30 @@ class ColourMixture(Method):
         assert alpha is not None
         return alpha
 
-    def improve(
-        self, scene: Scene, last: Floats | None, prior: Prior | None = None, scale: float = 1
-    ) -> Floats:
-        """Do one round. `scale` is the width in pixels of the picture's finest real detail."""
+    def improve(self, scene: Scene, last: Floats | None, prior: Prior | None = None) -> Floats:
+        """Do one round."""
         start = scene.pin(scene.labels / np.float32(FOREGROUND) if last is None else last)
-        sources = sources_in(scene, last, max(SOURCE_DEPTH, round(scale)))
+        sources = _sources_in(scene, last)
         if sources is None:
             return start
 
         def data_term(ys: Indices, xs: Indices) -> tuple[Floats, Floats]:
-            evidence = weigh_mixtures(scene.image, sources, ys, xs, self.samples, RADIUS * scale)
+            evidence = weigh_mixtures(scene.image, sources, ys, xs, self.samples, RADIUS)
             target, variance, likelihood = evidence.posterior(SOLID_ODDS, CLEAR_ODDS)
             trust = likelihood / (likelihood + HALF_TRUSTED_LIKELIHOOD)
             weight = self.strength * trust / (variance + LEAST_VARIANCE) + 1e-7
             if prior is None:
                 return weight, target
-            if prior.translucent is not None:
-                weight *= 1 - prior.translucent[ys, xs]
             pull = prior.weight[ys, xs]
             return weight + pull, (weight * target + pull * prior.alpha[ys, xs]) / (weight + pull)
 
         return solve_in_tiles(scene.image, scene.labels == UNKNOWN, start, EPSILON, data_term)
 
 
-def sources_in(scene: Scene, last: Floats | None = None, depth: int = 0) -> Sources | None:
+def _sources_in(scene: Scene, last: Floats | None) -> Sources | None:
     """`None` if one class has no pixel to sample, so that there is nothing to unmix."""
     solid, clear = scene.labels == FOREGROUND, scene.labels == BACKGROUND
     if last is not None:
-        solid |= erode(last > SOLID_SOURCE, depth)
-        clear |= erode(last < CLEAR_SOURCE, depth)
+        solid |= erode(last > SOLID_SOURCE, SOURCE_DEPTH)
+        clear |= erode(last < CLEAR_SOURCE, SOURCE_DEPTH)
     return find_sources(solid, clear) if solid.any() and clear.any() else None

@@ -48,9 +48,13 @@ class RandomWalk(Method):
         graph = self.graph(scene.picture)
         place = PLACE / _smallness(scene.picture)
         borders, likes = graph.borders, graph.shared(lookalikes, LIGHTNESS, self.texture, place)
-        weights = border_weights(graph), jumps * LOOKALIKE_STRENGTH * likes.cues**2
+        barriers = BORDER_STRENGTH * np.einsum("ij,j", borders.cues, BORDER_CUES)
+        weights = (
+            graph.border_lengths * np.exp(-barriers),
+            jumps * LOOKALIKE_STRENGTH * likes.cues**2,
+        )
         # Squaring lets the fuller stroke win a region that both kinds touch.
-        keep, remove = _STROKE_PULL * stroke_cover(scene, graph) ** 2
+        keep, remove = _STROKE_PULL * _stroke_cover(scene, graph) ** 2
         return absorption(
             np.concatenate([borders.first, likes.first]),
             np.concatenate([borders.second, likes.second]),
@@ -60,14 +64,7 @@ class RandomWalk(Method):
         )
 
 
-def border_weights(graph: RegionGraph) -> Doubles:
-    """The rate at which walks cross each border."""
-    barriers = BORDER_STRENGTH * np.einsum("ij,j", graph.borders.cues, BORDER_CUES)
-    weights: Doubles = graph.border_lengths * np.exp(-barriers)
-    return weights
-
-
-def stroke_cover(scene: Scene, graph: RegionGraph) -> Doubles:
+def _stroke_cover(scene: Scene, graph: RegionGraph) -> Doubles:
     """How much of each region keep and remove strokes cover, as two rows."""
     marks = np.stack([scene.labels == FOREGROUND, scene.labels == BACKGROUND], axis=2)
     return graph.means(marks).T * graph.area

@@ -3,16 +3,19 @@
 The shipped weights were trained on exactly these planes: a change here needs new ones.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Indices, Labels
 from automatte.numerics.mixtures import find_sources, weigh_mixtures
 from automatte.numerics.push_pull import fill_from
-from automatte.numerics.regions import dilate, erode, pixels_of
-from automatte.numerics.resample import blur
+from automatte.numerics.regions import dilate, distance_to, erode, pixels_of
+from automatte.numerics.resample import blur, convolve
 
 JUDGE_PLANES = 16
 EDGE_PLANES = 24
+SEGMENTER_PLANES = 16
 MATTE_PLANE = 0
 ESTIMATE_PLANES = (8, 12, 18, 19)
 """The edge network's planes that are estimates of alpha, which it weighs against the matte."""
@@ -20,6 +23,7 @@ ESTIMATE_PLANES = (8, 12, 18, 19)
 _NEAR, _FAR = 3, 12
 _SAMPLES = 16
 _SAMPLE_RADIUS = 12.0
+_COLOUR_BINS = 20
 
 
 def judge_planes(image: Floats, alpha: Floats) -> Floats:
@@ -29,8 +33,13 @@ def judge_planes(image: Floats, alpha: Floats) -> Floats:
     return planes
 
 
-def edge_planes(image: Floats, rough: Floats, trimap: Labels | None) -> Floats:
-    """The judge's planes, the trimap if there is one, and what sampled colours make of alpha."""
+def edge_planes(
+    image: Floats, rough: Floats, trimap: Labels | None, wanted: Flags | bool = True
+) -> Floats:
+    """The judge's planes, the trimap if there is one, and what sampled colours make of alpha.
+
+    Sampling is slow, and is left out where the result is not `wanted`.
+    """
     planes = np.zeros((EDGE_PLANES, *rough.shape), np.float32)
     solid, clear = _describe(planes, image, rough, trimap)
     unknown = np.ones(rough.shape, bool) if trimap is None else trimap == UNKNOWN
@@ -38,7 +47,8 @@ def edge_planes(image: Floats, rough: Floats, trimap: Labels | None) -> Floats:
         planes[16], planes[17] = ~unknown * planes[MATTE_PLANE], unknown
     planes[18:20] = planes[MATTE_PLANE]
     if solid.any() and clear.any():
-        sources = find_sources(solid, clear)
+        unknown &= wanted
+        image, sources = np.ascontiguousarray(image), find_sources(solid, clear)
         evidence = weigh_mixtures(image, sources, *pixels_of(unknown), _SAMPLES, _SAMPLE_RADIUS)
         mean, variance, _ = evidence.posterior(4, 4)
         likelihoods = (np.log(each + np.float32(1e-6)) / 6 + 1 for each in evidence[:3])
@@ -46,6 +56,83 @@ def edge_planes(image: Floats, rough: Floats, trimap: Labels | None) -> Floats:
         for plane, values in zip(planes[18:], sampled, strict=True):
             plane[unknown] = values
     return planes
+
+
+def segmenter_planes(image: Floats, labels: Labels, walks: Sequence[Floats]) -> Floats:
+    """Two random walks, the photo, the strokes, and how each colour is shared between the sides."""
+    colours, rough = _standardised(image), (walks[0] + walks[1]) / 2
+    marks = [labels == FOREGROUND, labels == BACKGROUND]
+    cells = _colour_cells(colours)
+    planes = [
+        *(np.tanh(4 * walk - 2) for walk in walks),
+        *_whole_view(colours, cells, (rough > 0.45).astype(np.float32)),
+        *(_compress(distance_to(side), 25) * 2 - 1 for side in marks),
+        *(_log_density(cells, side) for side in marks),
+        marks[0].astype(np.float32) - marks[1],
+        rough * 4 - 2,
+    ]
+    return np.array(planes, np.float32)
+
+
+def coarse_judge_planes(image: Floats, alpha: Floats) -> Floats:
+    """The matte, its edge, the photo, and how each colour is shared between the sides."""
+    colours = _standardised(image)
+    cells = _colour_cells(colours)
+    planes = [
+        2 * alpha - 1,
+        _compress(np.minimum(alpha, 1 - alpha), 0.1),
+        4 * abs(alpha - blur(alpha, 1)),
+        *_whole_view(colours, cells, alpha),
+        *(2 * _compress(plane - blur(plane, 1.4), 0.3) for plane in colours),
+        *(_log_density(cells, side) for side in (alpha, 1 - alpha)),
+    ]
+    return np.array(planes, np.float32)
+
+
+def _standardised(image: Floats) -> Floats:
+    """Lightness and two opponent colours, as (3, H, W), scaled by their spread in this photo."""
+    red, green, blue = np.sqrt(np.moveaxis(image, 2, 0).clip(0) + np.float32(0.01))
+    colours = np.stack([(red + green + blue) / 3, red - green, (red + green) / 2 - blue])
+    colours -= colours.mean(axis=(1, 2), keepdims=True)
+    spread = colours.std(axis=(1, 2), keepdims=True)
+    standardised: Floats = colours / (0.7 * spread + 0.3 * spread.mean() + np.float32(0.02))
+    return standardised
+
+
+def _whole_view(colours: Floats, cells: Indices, alpha: Floats) -> list[Floats]:
+    """Eight planes: colour, detail, place, and which side of `alpha` each colour is usual on."""
+    detail = sum(abs(plane - blur(plane, 1)) for plane in colours)
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in alpha.shape)
+    nearby = np.empty((4, *alpha.shape), np.float32)
+    _project(nearby, colours / 2, erode(alpha > 0.6, 3), erode(alpha < 0.4, 3))
+    return [
+        *colours,
+        np.log(detail + np.float32(0.03)) / 2 + 1,
+        np.broadcast_to(down[:, None], alpha.shape),
+        np.maximum(abs(down[:, None]), abs(across)) ** 4,
+        _log_density(cells, alpha) - _log_density(cells, 1 - alpha),
+        nearby[0],
+    ]
+
+
+def _colour_cells(colours: Floats) -> Indices:
+    """Each pixel's cell in a colour histogram."""
+    first, second, third = (
+        (_compress(colours, 2) * 0.8 + 0.5).clip(0, 0.999) * _COLOUR_BINS
+    ).astype(np.int32)
+    cells: Indices = (first * _COLOUR_BINS + second) * _COLOUR_BINS + third
+    return cells
+
+
+def _log_density(cells: Indices, weights: Floats | Flags) -> Floats:
+    """How usual each pixel's colour is among the weighted pixels."""
+    counts = np.bincount(cells.ravel(), weights.ravel(), _COLOUR_BINS**3).astype(np.float32)
+    counts = counts.reshape((_COLOUR_BINS,) * 3) / (counts.sum() + np.float32(1e-6))
+    # Each filtering takes the first two axes, so three turns smooth every axis twice.
+    for _ in range(3):
+        counts = np.moveaxis(convolve(counts, (0.15, 0.7, 0.15)), 0, 2)
+    density: Floats = (np.log(counts + np.float32(2e-6)) / 3 + 2.5).ravel()[cells]
+    return density
 
 
 def _describe(

@@ -57,19 +57,17 @@ def weigh_mixtures(
     xs: Indices,
     count: int,
     radius: float,
-    tolerance: float | None = None,
 ) -> Evidence:
     """Try pairs of a foreground and a background sample at the pixels (`ys`, `xs`).
 
     Each class gives `count` samples. They lie on a spiral around the pixel, whose size is `radius`
-    plus the distance to that class, and move to the nearest pixel of the class. `tolerance`
-    replaces `BRIGHT_TOLERANCE`.
+    plus the distance to that class, and move to the nearest pixel of the class.
     """
     count = lanes.whole_lanes(count)
     angles = np.arange(count) * _GOLDEN_ANGLE + np.arange(_TURNS)[:, None]
     radii = np.geomspace(0.3, 3, count)
     spirals = np.stack([radii * np.sin(angles), radii * np.cos(angles)], axis=1, dtype=np.float32)
-    tolerances, radius = (DARK_TOLERANCE**2, (tolerance or BRIGHT_TOLERANCE) ** 2), float(radius)
+    tolerances, radius = (DARK_TOLERANCE**2, BRIGHT_TOLERANCE**2), float(radius)
     out = np.empty((5, len(ys)), np.float32)
 
     def weigh(start: int, stop: int) -> None:

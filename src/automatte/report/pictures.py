@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from automatte.arrays import BACKGROUND, FOREGROUND, Floats
 from automatte.files import Photo, encode_preview
+from automatte.numerics.resample import resize, shape_within
 
 if TYPE_CHECKING:
     from automatte.result import Result
@@ -35,6 +36,17 @@ def embedded(pixels: Floats, side: int, like: Photo | None = None) -> str:
 def cutout_pixels(result: "Result", side: int) -> Floats:
     """The cut-out as RGBA."""
     return np.dstack([_thinned(result.foreground, side), _thinned(result.alpha, side)])
+
+
+def errors_overlay(picture: Floats, alpha: Floats, errors: Floats, side: int) -> Floats:
+    """The picture in grey, dimmed off the subject, and red where the matte is wrong."""
+    shape = shape_within(alpha.shape, side**2)
+    grey = np.atleast_3d(resize(picture, shape)).mean(axis=2)
+    shown = (grey * (0.25 + 0.6 * resize(alpha, shape)) + 0.08)[..., None]
+    # The root keeps a thin line of error visible at a small size.
+    cover = np.sqrt(resize(errors, shape))[..., None]
+    overlay: Floats = shown + 0.9 * cover * (np.array(_TINTS["remove"], np.float32) / 255 - shown)
+    return overlay
 
 
 def hints_overlay(result: "Result") -> tuple[Floats, list[tuple[str, tuple[int, int, int]]]]:

@@ -25,6 +25,11 @@ def scores_record(scores: "Scores") -> dict[str, float | None]:
     }
 
 
+def error_in_words(auto: float) -> str:
+    """The judge's score, for people."""
+    return f"{-auto:.2%} of full opacity a pixel"
+
+
 def trial_record(trial: "Trial") -> Record:
     """Describe a trial. A candidate that is a plain function has no parameters."""
     method: Any = trial.method

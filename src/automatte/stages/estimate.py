@@ -9,6 +9,7 @@ import numpy as np
 
 from automatte.arrays import Floats, Labels
 from automatte.hints import Hints
+from automatte.judge.learned import Bounds, Judge
 from automatte.models.semantic import Models
 from automatte.numerics.regions import resize_labels
 from automatte.scene import Picture, Scene
@@ -39,6 +40,10 @@ class Job:
             return "default"
         return "search" if len(self.candidates) > 1 else "single"
 
+    def judge(self, estimate: "Estimate") -> Judge:
+        """The judge of mattes at the working size, with the hints as evidence."""
+        return Judge(self.scene.picture, self.scene.labels, estimate.bounds)
+
     @cached_property
     def scene(self) -> Scene:
         """The picture and the user's own labels, at the working size."""
@@ -55,14 +60,14 @@ class Estimate:
     """The pixels that are settled, by the user or by a stage."""
     weight: Floats | None = None
     """How hard matting is drawn towards a rough `alpha`. `None` is not at all."""
-    translucent: Floats | None = None
-    """How far each pixel lies in smoke, glass or gauze, in 0..1."""
+    bounds: Bounds | None = None
+    """What the hints say of where the subject is, for the judge."""
     uncertainty: Floats | None = None
-    """In 0..1. It alone may be smaller than `labels`."""
+    """The predicted error, if the matte was judged. It alone may be smaller than `labels`."""
     trials: Sequence[Trial] = ()
 
     def __post_init__(self) -> None:
-        for name in ("alpha", "weight", "translucent", "uncertainty"):
+        for name in ("alpha", "weight", "uncertainty"):
             if (plane := getattr(self, name)) is None:
                 continue
             fits = plane.ndim == 2 if name == "uncertainty" else plane.shape == self.labels.shape

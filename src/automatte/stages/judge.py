@@ -1,36 +1,60 @@
-"""From trials to one matte and its uncertainty: fuse the default's, or take a search's best."""
+"""From trials to one matte: fuse the default's by their predicted errors, or take the best."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from automatte.arrays import Floats
 from automatte.judge.criteria import paper_scores
-from automatte.numerics.resample import resize, shape_within
-from automatte.numerics.threads import parallel_map
+from automatte.judge.learned import Judge, score_of
+from automatte.numerics.resample import blur
 from automatte.stages.estimate import Estimate, Job
-from automatte.stages.fusion import fuse
-from automatte.stages.trials import Trial, best_first, mattes_of
-from automatte.stages.upsample import MOST_PIXELS_SEARCHED
+from automatte.stages.trials import best_first, mattes_of
+
+# `training/fit.py` chooses these. A candidate's weight is (blurred error + FLOOR)^-POWER.
+BLUR = 3.0
+FLOOR = 0.01
+POWER = 6.0
+# Fused alpha this near 0 or 1 is what a candidate with next to no weight has left there.
+_NEGLIGIBLE = 0.004
 
 
 def judge(job: Job, estimate: Estimate) -> Estimate:
-    if job.mode != "default":
-        return _take_best(job, estimate)
-    fused = fuse(job, estimate)
-
-    def scored(trial: Trial) -> Trial:
-        assert trial.alpha is not None
-        picture = job.picture.resized(trial.alpha.shape)
-        error = float(np.abs(trial.alpha - resize(fused.alpha, picture.shape)).mean(dtype=float))
-        return replace(trial, scores=replace(paper_scores(picture, trial.alpha), auto=-error))
-
-    return replace(fused, trials=best_first(parallel_map(scored, fused.trials), "auto"))
-
-
-def _take_best(job: Job, estimate: Estimate) -> Estimate:
+    if job.mode == "default":
+        job.progress("Judging", 0.7)
+        return _fuse(job, estimate)
     trials = best_first(estimate.trials, job.criterion)
-    winner, *rivals = mattes_of(trials)
-    # A lone matte has only its own rounding to disagree with.
-    distance = np.mean([abs(rival - winner) for rival in rivals or [winner.round()]], axis=0)
-    uncertainty = resize(distance, shape_within(job.shape, MOST_PIXELS_SEARCHED))
-    return Estimate(winner, estimate.labels, uncertainty=uncertainty, trials=trials)
+    winner = mattes_of(trials)[0]
+    errors = job.judge(estimate).errors(winner) if job.mode == "search" else None
+    return Estimate(winner, estimate.labels, uncertainty=errors, trials=trials)
+
+
+def _fuse(job: Job, estimate: Estimate) -> Estimate:
+    judge, trials = job.judge(estimate), []
+    alpha, uncertainty, total = (np.zeros(job.shape, np.float32) for _ in range(3))
+    for trial, candidate in zip(estimate.trials, mattes_of(estimate.trials), strict=True):
+        own = judge
+        if candidate.shape != job.shape:
+            own = Judge(job.picture.resized(candidate.shape), bounds=estimate.bounds)
+        errors = own.fine_errors(candidate)
+        # The candidates share their gross errors, which would only blunt the choice.
+        weight = _weight(errors)
+        own.add_gross_errors(errors, candidate)
+        scores = replace(paper_scores(own.picture, candidate), auto=score_of(errors))
+        trials.append(replace(trial, scores=scores))
+        if trial.stage == "edge":
+            total += weight
+            uncertainty += np.multiply(errors, weight, out=errors)
+            alpha += np.multiply(candidate, weight, out=weight)
+    alpha /= total
+    uncertainty /= total
+    np.copyto(alpha, alpha.round(), where=abs(alpha - 0.5) > 0.5 - _NEGLIGIBLE)
+    return Estimate(
+        alpha, estimate.labels, uncertainty=uncertainty, trials=best_first(trials, "auto")
+    )
+
+
+def _weight(errors: Floats) -> Floats:
+    weight = blur(errors, BLUR)
+    weight += np.float32(FLOOR)
+    return np.power(weight, np.float32(-POWER), out=weight)

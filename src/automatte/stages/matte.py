@@ -1,46 +1,41 @@
-"""Try candidates on the unknown pixels: the default's few, or those of a search."""
+"""Try candidates on the unknown pixels: the default's, or those of a search."""
 
 from dataclasses import replace
 
 from automatte.methods.colour_mixture import ColourMixture, Prior
-from automatte.numerics.threads import parallel_map
+from automatte.methods.edge_network import EdgeNetwork, within_trimap
 from automatte.scene import Scene
 from automatte.stages.estimate import Estimate, Job
-from automatte.stages.search import Scorer, search
-from automatte.stages.trials import Trial, timed
+from automatte.stages.search import search
+from automatte.stages.trials import Trial, mattes_of, timed
 
-SAMPLED = ColourMixture(rounds=1, strength=3e-5, samples=48)
-RESAMPLED = ColourMixture(rounds=2, strength=1e-5, samples=64)
-SMOOTH = ColourMixture(strength=1e-7, samples=16)
+SOLVE = ColourMixture()
 
 
-def matte(job: Job, estimate: Estimate, scorer: Scorer | None = None) -> Estimate:
-    """Put this stage's trials ahead of any earlier ones."""
+def matte(job: Job, estimate: Estimate) -> Estimate:
+    """The default's trials join those of the segment stage. A search has only its own."""
     scene = Scene(job.scene.picture, estimate.labels)
     if job.candidates is None:
         job.progress("Matting the edge", 0.4)
-        trials = _default_trials(scene, estimate)
-    else:
-        total = len(job.candidates)
+        return replace(estimate, trials=[*default_trials(scene, estimate), *estimate.trials])
+    total = len(job.candidates)
 
-        def report(done: int) -> None:
-            stage = f"Searching: {done} of {total} tried" if total > 1 else "Matting"
-            job.progress(stage, 0.9 * done / total)
+    def report(done: int) -> None:
+        stage = f"Searching: {done} of {total} tried" if total > 1 else "Matting"
+        job.progress(stage, 0.9 * done / total)
 
-        report(0)
-        trials = search(scene, job.candidates, scorer, report)
-    return replace(estimate, trials=[*trials, *estimate.trials])
+    report(0)
+    # A search cannot keep all its mattes, so it scores each one as it is made.
+    scorer = job.judge(estimate) if job.mode == "search" else None
+    return replace(estimate, trials=search(scene, job.candidates, scorer, report))
 
 
-def _default_trials(scene: Scene, rough: Estimate) -> list[Trial]:
-    prior = None if rough.weight is None else Prior(rough.alpha, rough.weight)
-
-    def in_turn(methods: list[ColourMixture]) -> list[Trial]:
-        trials: list[Trial] = []
-        for method in methods:
-            last = trials[-1].alpha if trials else None
-            trials.append(timed(method, "edge", method.improve, scene, last, prior))
-        return trials
-
-    twice, once = parallel_map(in_turn, [[SAMPLED, RESAMPLED], [SMOOTH]])
-    return twice + once
+def default_trials(scene: Scene, rough: Estimate) -> list[Trial]:
+    """A solve that is drawn towards the network's matte, which is the other candidate."""
+    assert rough.weight is not None
+    prior = Prior(rough.alpha, rough.weight)
+    solved = timed(SOLVE, "edge", SOLVE.improve, scene, rough.alpha, prior)
+    if any(trial.stage == "edge" for trial in rough.trials):
+        return [solved]
+    # There are soft pixels, which the network has yet to see as unknown.
+    return [timed(EdgeNetwork(), "edge", within_trimap, scene, *mattes_of([solved])), solved]

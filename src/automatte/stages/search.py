@@ -12,13 +12,11 @@ import numpy as np
 from automatte.arrays import UNKNOWN, Floats
 from automatte.errors import CancelledError, InputError
 from automatte.judge.criteria import paper_scores
-from automatte.judge.scores import CRITERIA, Scores
+from automatte.judge.scores import CRITERIA
 from automatte.methods.base import Method
 from automatte.numerics.threads import checkpoint, parallel_map
 from automatte.scene import Scene
 from automatte.stages.trials import Candidate, Trial, merit
-
-Scorer = Callable[[Floats, Scores], float]
 
 _MATTES_KEPT_AS_EXAMPLES = 6
 
@@ -43,7 +41,7 @@ def solve(candidate: Candidate, scene: Scene) -> Floats:
 def search(
     scene: Scene,
     candidates: Sequence[Candidate],
-    scorer: Scorer | None = None,
+    scorer: Callable[[Floats], float] | None = None,
     progress: Callable[[int], None] = lambda _: None,
 ) -> list[Trial]:
     """Return a trial for each candidate, in their order. Raises only if all of them fail.
@@ -69,7 +67,7 @@ def search(
             return
         seconds, scores = time.perf_counter() - started, paper_scores(scene.picture, alpha)
         if scorer:
-            scores = replace(scores, auto=scorer(alpha, scores))
+            scores = replace(scores, auto=scorer(alpha))
         history.add(index, Trial(candidate, scores, seconds), alpha)
 
     parallel_map(try_one, [index for index in distinct if isinstance(candidates[index], Method)])

@@ -7,12 +7,12 @@ import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels, labels_from
 from automatte.hints import Hints
-from automatte.methods.colour_mixture import ColourMixture, Prior
-from automatte.numerics.regions import dilate, erode, stretch_labels
+from automatte.methods.edge_network import near
+from automatte.models.edge_tiles import edge_of
+from automatte.numerics.regions import erode, stretch_labels
 from automatte.numerics.resample import resize, shape_within
-from automatte.scene import Picture, Scene
+from automatte.scene import Scene
 from automatte.stages.estimate import Estimate, Job
-from automatte.stages.fusion import snap_extremes
 
 WORKING_PIXELS = 700_000
 """The picture size that the default's distances are meant for."""
@@ -22,25 +22,24 @@ MOST_PIXELS_SEARCHED = 2_000_000
 _AREA_PER_OUTLINE = 160
 _LEAST_WORTHWHILE_FACTOR = 1.3
 _OUTLINE_LINES = 500
-
-FULL_SIZE = ColourMixture(strength=1e-5, samples=16)
-# Alpha this near 0 or 1 is not solved again. The rest is drawn this hard to the small matte.
-SETTLED = 0.02
-COARSE_PULL = 6e-3
+_REACH = 8
 
 
 def upsample(job: Job, estimate: Estimate) -> Estimate:
-    """Finish the matte at the size of the hints. A chosen method's is left alone if it has that."""
-    alpha, translucent, hints = estimate.alpha, estimate.translucent, job.hints
-    scene = Scene(job.picture.resized(hints.shape), hints.labels)
-    if job.shape != hints.shape:
-        job.progress("Matting the edge at full size", 0.9)
-        translucent = None if translucent is None else resize(translucent, hints.shape)
-        alpha = _solve_edge(scene.picture, hints, alpha, translucent)
-    elif job.mode != "default":
-        return replace(estimate, alpha=alpha.copy())
-    alpha = snap_extremes(scene, alpha, translucent)
-    return Estimate(alpha, hints.labels, uncertainty=estimate.uncertainty, trials=estimate.trials)
+    """Enlarge the matte to the size of the hints, and mend its edge on the photo's own pixels."""
+    hints = job.hints
+    if job.shape == hints.shape:
+        return replace(estimate, alpha=job.scene.pin(estimate.alpha))
+    job.progress("Matting the edge at full size", 0.9)
+    labels = hints.labels
+    if hints.mask is not None:
+        labels = np.where(labels == UNKNOWN, _finest_parts(hints.mask, job.shape), labels)
+    scene = Scene(job.picture, labels)
+    alpha = scene.pin(resize(estimate.alpha, hints.shape))
+    near(scene.image, alpha, edge_of(alpha), _REACH, [alpha])
+    return Estimate(
+        scene.pin(alpha), labels, uncertainty=estimate.uncertainty, trials=estimate.trials
+    )
 
 
 def search_shape(hints: Hints) -> tuple[int, int]:
@@ -72,24 +71,8 @@ def _outline(plane: Labels | Flags) -> float:
     return float(step * sum(np.count_nonzero(np.diff(lines[::step])) for lines in (plane, plane.T)))
 
 
-def _solve_edge(
-    picture: Picture, hints: Hints, small: Floats, translucent: Floats | None
-) -> Floats:
-    """Solve again, on the photo's own pixels, wherever a small matte is not settled."""
-    inside = small > 0.5
-    soft = dilate((small > SETTLED) & (small < 1 - SETTLED)) | dilate(inside) & dilate(~inside)
-    labels = stretch_labels(labels_from(~soft & inside, ~soft & ~inside), hints.shape)
-    if hints.mask is not None:
-        _restore_fine_parts(labels, hints.mask, (small.shape[0], small.shape[1]))
-    np.copyto(labels, hints.labels, where=hints.labels != UNKNOWN)
-    rough = resize(small, hints.shape)
-    prior = Prior(rough, np.broadcast_to(np.float32(COARSE_PULL), hints.shape), translucent)
-    return FULL_SIZE.improve(Scene(picture, labels), rough, prior, len(rough) / len(small))
-
-
-def _restore_fine_parts(labels: Labels, mask: Floats, small_shape: tuple[int, int]) -> None:
-    """Mark the mask's islands, lines and holes that were too fine to show at the working size."""
+def _finest_parts(mask: Floats, small_shape: tuple[int, int]) -> Labels:
+    """Label the mask's islands, lines and holes that were too fine to show at the working size."""
     seen, inside = resize(mask, small_shape) > 0.5, mask > 0.5
     far = stretch_labels(labels_from(erode(seen), erode(~seen)), (len(mask), mask.shape[1]))
-    labels[inside & (far == BACKGROUND)] = FOREGROUND
-    labels[~inside & (far == FOREGROUND)] = BACKGROUND
+    return labels_from(inside & (far == BACKGROUND), ~inside & (far == FOREGROUND))

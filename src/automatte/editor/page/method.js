@@ -56,7 +56,7 @@ function describe(choice) {
     return "Parameters left empty are searched, and the judge picks the result.";
   return searches(choice)
     ? "Searches every method’s short list, and the judge picks the result."
-    : "Combines several methods and tunes them to this photo.";
+    : "Fuses a network and a solve, wherever each does better.";
 }
 
 /** @param {Choice} choice */

@@ -1,0 +1,75 @@
+"""What surrounds our networks: filling in, tiles, and the weights that ship."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from automatte.models.edge_tiles import update_near
+from automatte.models.networks import WEIGHTS
+from automatte.numerics.push_pull import fill_from
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 99))
+def test_filling_in_stays_within_the_known_values(height, width, seed):
+    rng = np.random.default_rng(seed)
+    planes = rng.random((2, height, width), np.float32)
+    planes[1] = 0.25
+    known = rng.random((height, width)) < 0.1
+    known[rng.integers(height), rng.integers(width)] = True
+    varied, constant = fill_from(planes, known)
+    assert np.allclose(constant, 0.25, atol=1e-5)
+    assert (
+        planes[0][known].min() - 1e-5
+        <= varied.min()
+        <= varied.max()
+        <= planes[0][known].max() + 1e-5
+    )
+
+
+def test_filling_in_takes_the_nearer_colour():
+    planes, known = np.zeros((1, 40, 128), np.float32), np.zeros((40, 128), bool)
+    planes[..., 64:], known[:, :16], known[:, -16:] = 1, True, True
+    row = fill_from(planes, known)[0, 20]
+    assert row[20] < 0.25 < 0.75 < row[-21]
+    assert (np.diff(row) > -1e-6).all()
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(1, 900), st.integers(1, 900), st.sampled_from([0, 8, 48]), st.integers(0, 99))
+def test_tiles_give_the_whole_answer_near_the_seeds_and_nothing_far_off(height, width, reach, seed):
+    rng, (y, x) = np.random.default_rng(seed), np.mgrid[:height, :width]
+    seeds = abs(np.hypot(y - height / 2, x - width / 3) - rng.uniform(0, 400)) < 2
+    seeds[rng.integers(height), rng.integers(width)] = True
+    answer, output = 1 + rng.random((height, width), np.float32), np.zeros(seeds.shape, np.float32)
+    update_near([output], seeds, reach, lambda window, _: answer[window][None])
+    distance = ndimage.distance_transform_edt(~seeds)
+    assert np.allclose(
+        output[distance <= max(reach - 20, 0)], answer[distance <= max(reach - 20, 0)], atol=1e-5
+    )
+    assert not output[distance > reach + 28].any()
+
+
+def test_the_weights_fit_in_five_megabytes():
+    assert 1e6 < sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 5e6
+
+
+@pytest.mark.parametrize("hint", ["strokes=example.STROKES", "mask=numpy.tri(512)"])
+def test_the_default_needs_no_torch_prints_nothing_and_reports_nowhere(hint, tmp_path):
+    program = f"""
+import os, sys, numpy, automatte
+from automatte import example
+assert automatte.cut(example.PHOTO, {hint}).doubt > 0
+assert "torch" not in sys.modules and os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("ORT_")}
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, env=environment, cwd=tmp_path
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

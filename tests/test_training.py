@@ -1,0 +1,73 @@
+"""The scene generator, and training through to an exported network."""
+
+from types import SimpleNamespace
+
+import needs
+import numpy as np
+import pytest
+import scenes
+
+needs.module("cv2", "onnx", "skimage", "torch")
+
+import torch  # noqa: E402
+
+from automatte.models import networks  # noqa: E402
+from training import export, hints, loop, photos, strokes, wide_scenes  # noqa: E402
+from training import scenes as close  # noqa: E402
+from training.__main__ import TASKS  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def sources():
+    known = scenes.furry(700, 800)
+    image, colours, alpha = (
+        np.uint8(255 * each) for each in (known.image, known.foreground, known.alpha)
+    )
+    return photos.Photos(
+        [image], [photos.Cutout(colours, alpha, image)], [photos.Cutout(colours, alpha, None)]
+    )
+
+
+@pytest.mark.parametrize("kind", close.KINDS)
+def test_scenes_are_seeded_and_their_trimaps_are_true(kind, sources):
+    scene, again = (close.close_up(np.random.default_rng(3), sources, 96, kind) for _ in range(2))
+    assert np.array_equal(scene.image, again.image)
+    assert 0 <= scene.alpha.min() < scene.alpha.max() <= 1
+    trimap = hints.trimap(np.random.default_rng(0), scene.alpha)
+    assert (abs(scene.alpha - trimap / 255)[trimap != 128] <= 0.05).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_strokes_lie_on_their_own_side(seed, sources):
+    rng = np.random.default_rng(seed)
+    alpha = wide_scenes.wide(rng, sources, 96).alpha
+    labels = strokes.strokes(rng, alpha)
+    assert alpha[labels == 255].min() > 0.9
+    assert alpha[labels == 0].max() < 0.03
+
+
+@pytest.mark.parametrize("name", ["edge", "segmenter", "coarse_judge"])
+def test_training_resumes_and_the_export_agrees_with_torch(
+    name, sources, tmp_path, monkeypatch, request
+):
+    monkeypatch.setattr(loop, "_FIRST_POOL", 2)
+    monkeypatch.setattr(loop, "_WARM_UP", 1)
+    task, checkpoint = (
+        SimpleNamespace(
+            **vars(TASKS[name]) | {"BATCH": 2, "CROP": 64 if name == "edge" else TASKS[name].CROP}
+        ),
+        tmp_path / "saved.pt",
+    )
+    heads = []
+    for steps in (1, 2):
+        loop.train(task, sources, checkpoint, steps, seed=0)
+        heads.append(loop.trained(task, checkpoint).unet.head.weight)
+    assert not torch.equal(*heads)
+
+    network = loop.trained(task, checkpoint)
+    export.export(network, tmp_path / "new.onnx")
+    monkeypatch.setattr(networks, "WEIGHTS", tmp_path)
+    request.addfinalizer(networks._session.cache_clear)
+    planes = torch.rand(1, network.unet.stem.shape[-1], 96, 32)
+    expected = network.finish(network(planes))[0].detach().numpy()
+    assert abs(networks.run_network("new", planes[0].numpy()) - expected).max() < 2e-3
