@@ -66,8 +66,10 @@ def test_strokes_painted_with_the_editor_stopped_are_rescued_and_come_back(visit
         old.start_from("Saved strokes", SCENE.strokes)
         old.reaches("done")
     old.paint("r", [CORNER])
-    old.paint("s", [LOW])
     old.says("your latest strokes are not saved")
+    # The message takes room from the photo, which is fitted again on the next frame.
+    old.page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+    old.paint("s", [LOW])
     expected = ["keep", "remove", "soft"]
     assert old.marks(CENTRE, CORNER, LOW) == expected
     with old.page.expect_download() as download:
