@@ -19,7 +19,7 @@ PAPER_SIDES = (341, 455)
 
 
 def at_paper_size(case):
-    """The case at the size that paper B times."""
+    """The case at the size that the SVM paper times."""
     shape = PAPER_SIDES if case.hint.shape[0] < case.hint.shape[1] else PAPER_SIDES[::-1]
     hint = np.array(Image.fromarray(case.hint).resize(shape[::-1], Image.Resampling.NEAREST))
     image, truth = (resize(plane, shape).clip(0, 1) for plane in (case.image, case.truth))
@@ -29,7 +29,7 @@ def at_paper_size(case):
 def paper_grid(case):
     """The time of all 529 SvmBp mattes, with their scores, in PyMatting solves."""
     settings = automatte.SvmBp.grid("paper")
-    ours, _ = timed(automatte.cut, case.image, strokes=case.hint, method=settings, criterion="cc")
+    ours, _ = timed(automatte.cut, case.image, strokes=case.hint, method=settings)
     peer, _ = timed(peers.closed_form, case.image, case.hint)
     return {"Paper grid of SvmBp, in PyMatting solves (at most 8)": ours / peer}
 

@@ -85,7 +85,7 @@ def halves(values):
 
 
 def by_softness(photos, rows_by_photo):
-    """Paper A says that CC suits translucent subjects and MI solid ones."""
+    """The evaluation paper says that CC suits translucent subjects and MI solid ones."""
     softness = [np.minimum(case.truth, 1 - case.truth).sum() / case.truth.sum() for case in photos]
     return {
         f"{label}, {criterion} pick": f"{picked_errors(rows_by_photo, criterion)[half].mean():.1f}"
@@ -122,7 +122,7 @@ def wrong_sides(case):
 
 
 def by_shared_colours(photos):
-    """Paper B says that its neighbourhood helps where subject and backdrop share colours."""
+    """The SVM paper says that its neighbourhood helps where subject and backdrop share colours."""
     overlaps = np.array([shared_colours(case) for case in photos])
     wrong = [wrong_sides(case) for case in photos]
     for half in halves(overlaps):
@@ -171,15 +171,15 @@ def main():
     if options.save:
         save(options.save, results)
     print_table(
-        "Paper A: mean SAD from strokes, and rank correlation of score with low error",
+        "The evaluation paper: mean SAD from strokes, and rank correlation of score with low error",
         [{"method": key[0], "grid": key[1]} | summarise(rows) for key, rows in results.items()],
     )
     print_table(
-        "Paper A: mean SAD on the more solid half of the subjects, and on the softer half",
+        "The evaluation paper: mean SAD on the more solid subjects, and on the softer half",
         [{"method": name} | by_softness(photos, results[name, "paper"]) for name in METHODS],
     )
     print_table(
-        "Paper B: percentage of pure pixels on the wrong side, at full size",
+        "The SVM paper: percentage of pure pixels on the wrong side, at full size",
         [
             row
             for hint in ("strokes", "strokes-sparse", "strokes-detailed")

@@ -24,6 +24,10 @@ def _solve(case):
     return timed(automatte.cut, case.image, **case.hints, method=_EXACT)[0]
 
 
+def _judge(case):
+    return timed(automatte.error_map, case.image, case.truth)[0]
+
+
 def _peer(case):
     """Seconds for PyMatting's solve, and for its foreground."""
     solving, alpha = timed(peers.closed_form, case.image, case.hint)
@@ -54,6 +58,7 @@ def library(data):
         "The default from sparse strokes": (map(_cut_out, sparse), from_sparse.sum(axis=1)),
         "The default from the wide trimap": (map(_cut_out, trimaps), from_trimaps.sum(axis=1)),
         "The default from a mask": (map(_cut_out, masks), from_trimaps.sum(axis=1)),
+        "Judging one matte": (map(_judge, trimaps), from_trimaps[:, 0]),
         "`estimate_foreground`": np.transpose([_foregrounds(case) for case in trimaps]),
     }
     print_head("Work", "Ours", "PyMatting", "Times faster")
@@ -78,7 +83,7 @@ def threads(data):
 
 
 def papers(data):
-    """Paper B's stages at 455x341, on every second photo."""
+    """The SVM paper's stages at 455x341, on every second photo."""
     print_head("Work", "Figure")
     for name, values in paper_speed.measure(cases.load(data, "strokes")[::2]).items():
         print_row(name, spread(values))

@@ -23,18 +23,14 @@ FAULTS = {
     "faint": 0.8 * KNOWN.alpha,
     "inverted": 1 - KNOWN.alpha,
     "elsewhere": np.roll(KNOWN.alpha, 70, axis=1),
+    "shifted": np.roll(KNOWN.alpha, (2, 2), axis=(0, 1)),
     "hard": KNOWN.alpha.round(),
     "blurred": ndimage.gaussian_filter(KNOWN.alpha, 4),
     "empty": 0 * KNOWN.alpha,
 }
 
 
-MISSED = pytest.mark.xfail(strict=True, reason="The judge takes a wider ramp for a better one.")
-
-
-@pytest.mark.parametrize(
-    "fault", [pytest.param(each, marks=[MISSED] * (each == "blurred")) for each in FAULTS]
-)
+@pytest.mark.parametrize("fault", FAULTS)
 def test_alone_the_truth_outscores_a_faulty_matte_whose_map_points_at_the_fault(fault):
     matte = FAULTS[fault]
     assert automatte.score(KNOWN.image, KNOWN.alpha).auto > automatte.score(KNOWN.image, matte).auto

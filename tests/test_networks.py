@@ -12,6 +12,7 @@ from scipy import ndimage
 
 from automatte.models.edge_tiles import update_near
 from automatte.models.networks import WEIGHTS
+from automatte.numerics.projections import project, residuals
 from automatte.numerics.push_pull import fill_from
 
 
@@ -54,6 +55,23 @@ def test_tiles_give_the_whole_answer_near_the_seeds_and_nothing_far_off(height, 
         output[distance <= max(reach - 20, 0)], answer[distance <= max(reach - 20, 0)], atol=1e-5
     )
     assert not output[distance > reach + 28].any()
+
+
+def test_a_mixture_is_projected_onto_its_own_alpha():
+    rng = np.random.default_rng(0)
+    (front, back), alpha = rng.random((2, 3, 50), np.float32), rng.random(50, np.float32)
+    planes = np.empty((4, 50), np.float32)
+    project(alpha * (front + 1) + (1 - alpha) * back, front + 1, back, planes)
+    assert np.allclose(planes[0], 2 * alpha - 1, atol=2e-3)
+
+
+def test_the_residual_is_the_change_that_mends_the_matte():
+    truth = np.random.default_rng(0).uniform(0.2, 0.8, (9, 7)).astype(np.float32)
+    layers = np.tile(np.float32([0.9, 0.6, 0.1, 0.1, 0.2, 0.8]), (5, 4, 1))
+    image = truth[..., None] * layers[0, 0, :3] + (1 - truth[..., None]) * layers[0, 0, 3:]
+    planes = np.empty((3, 9, 7), np.float32)
+    residuals(image, np.full_like(truth, 0.5), layers, planes)
+    assert np.allclose(planes[0] / 4, truth - 0.5, atol=1e-3)
 
 
 def test_the_weights_fit_in_five_megabytes():

@@ -25,12 +25,30 @@ shapes = st.tuples(st.integers(1, 40), st.integers(1, 40))
 
 
 @quick
+@given(shapes, st.integers(1, 5))
+def test_dilating_agrees_with_scipy(shape, radius):
+    flags = expected = np.random.default_rng(0).random(shape) < 0.02
+    for step in range(radius):
+        expected = ndimage.binary_dilation(
+            expected, ndimage.generate_binary_structure(2, 2 - step % 2)
+        )
+    assert np.array_equal(regions.dilate(flags, radius), expected)
+
+
+@quick
+@given(shapes)
+def test_the_local_maximum_agrees_with_scipy(shape):
+    plane = np.random.default_rng(0).random(shape, np.float32)
+    assert np.array_equal(regions.local_maximum(plane, 2), ndimage.maximum_filter(plane, 5))
+
+
+@quick
 @given(shapes)
 def test_convolving_agrees_with_scipy(shape):
     picture = np.random.default_rng(0).random((*shape, 3), np.float32)
     weights = np.array([1, 4, 6, 4, 1]) / 16
     expected = ndimage.convolve(picture, np.outer(weights, weights)[..., None], mode="nearest")
-    assert np.allclose(resample.convolve(picture, weights, step=2), expected[::2, ::2], atol=1e-6)
+    assert np.allclose(resample.convolve(picture, weights), expected, atol=1e-6)
 
 
 @quick

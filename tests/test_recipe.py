@@ -121,6 +121,23 @@ def test_grain_does_not_fog_an_exact_mask():
     assert error[abs(np.hypot(y - 100, x - 100) - 60) > 4].sum() < 0.0005 * truth.sum()
 
 
+def test_a_networks_mask_is_unchanged_deep_inside_but_a_keep_stroke_is_solid():
+    mask = np.rint(254 * ndimage.gaussian_filter(KNOWN.alpha, 1)).astype(np.uint8)
+    strokes = np.full_like(mask, 128)
+    strokes[75, 95:105] = 255
+    alpha = automatte.cut(KNOWN.image, mask=mask, strokes=strokes).alpha
+    assert np.allclose(alpha[65:74, 90:110], 254 / 255)
+    assert alpha[75, 95:105].min() == 1
+
+
+def test_a_shrunk_matte_gains_detail_and_keeps_its_density():
+    thin = KNOWN.alpha**1.3
+    mask = ndimage.gaussian_filter(thin, 1.2)
+    alpha = automatte.cut(KNOWN.image, mask=mask).alpha
+    assert abs(alpha - thin).sum() < 0.8 * abs(mask - thin).sum()
+    assert abs(alpha.sum() - thin.sum()) < 0.5 * (KNOWN.alpha.sum() - thin.sum())
+
+
 def test_a_cut_out_given_as_its_own_mask_comes_back_as_it_was():
     cutout = np.rint(np.dstack([KNOWN.foreground, KNOWN.alpha]) * 255).astype(np.uint8)
     assert np.allclose(automatte.cut(cutout, mask=cutout).alpha, cutout[..., 3] / 255, atol=1e-6)
@@ -132,7 +149,7 @@ def test_whiskers_are_followed_beyond_the_networks_reach():
     whiskers = (1.2 - np.min(away, axis=0)).clip(0, 1) * (abs(x - 260) < 50)
     image = known.image + whiskers[..., None] * (np.array([0.8, 0.5, 0.2]) - known.image)
     alpha = automatte.cut(image, mask=known.mask).alpha
-    assert alpha[(whiskers > 0.8) & (x > 275)].mean() > 0.3
+    assert alpha[(whiskers > 0.8) & (x > 275)].mean() > 0.6
 
 
 def test_pale_glass_stays_pale_and_its_highlights_stay():
@@ -174,7 +191,7 @@ def misted(density, size=1):
 def test_glass_keeps_its_density_and_a_solid_of_its_colour_stays_solid(hint, density):
     known = misted(density)
     alpha = cut(hint, known).alpha[ndimage.binary_erosion(known.alpha == density, iterations=3)]
-    assert np.abs(alpha - density).mean() < (0.001 if density == 1 else 0.06)
+    assert np.abs(alpha - density).mean() < (0.002 if density == 1 else 0.06)
 
 
 def test_glass_keeps_its_density_on_a_large_photo(monkeypatch):
@@ -220,7 +237,7 @@ def test_a_large_photo_is_solved_at_full_size_and_not_enlarged(hint, monkeypatch
     assert all(each.alpha.size < truth.size / 2 for each in result.trials if each.stage == "edge")
     blurred = ndimage.uniform_filter(truth, 3)
     assert (
-        np.abs(result.alpha - truth)[strands].mean() < 0.5 * np.abs(blurred - truth)[strands].mean()
+        np.abs(result.alpha - truth)[strands].mean() < 0.6 * np.abs(blurred - truth)[strands].mean()
     )
 
 

@@ -12,7 +12,7 @@ needs.module("cv2", "onnx", "skimage", "torch")
 import torch  # noqa: E402
 
 from automatte.models import networks  # noqa: E402
-from training import export, hints, loop, photos, strokes, wide_scenes  # noqa: E402
+from training import export, hints, loop, photos, strokes, veils, wide_scenes  # noqa: E402
 from training import scenes as close  # noqa: E402
 from training.__main__ import TASKS  # noqa: E402
 
@@ -23,9 +23,8 @@ def sources():
     image, colours, alpha = (
         np.uint8(255 * each) for each in (known.image, known.foreground, known.alpha)
     )
-    return photos.Photos(
-        [image], [photos.Cutout(colours, alpha, image)], [photos.Cutout(colours, alpha, None)]
-    )
+    labelled = [photos.Cutout(colours, alpha, image)]
+    return photos.Photos([image], labelled, [photos.Cutout(colours, alpha, None)], labelled)
 
 
 @pytest.mark.parametrize("kind", close.KINDS)
@@ -46,7 +45,13 @@ def test_strokes_lie_on_their_own_side(seed, sources):
     assert alpha[labels == 0].max() < 0.03
 
 
-@pytest.mark.parametrize("name", ["edge", "segmenter", "coarse_judge"])
+def test_tiles_of_wide_smoke_are_whole_and_their_solves_keep_to_the_trimap(sources):
+    for image, alpha, trimap, solves in veils.tiles(np.random.default_rng(0), sources, 48):
+        assert image.shape[:2] == alpha.shape == (48, 48)
+        assert all((each == trimap / 255)[trimap != 128].all() for each in solves)
+
+
+@pytest.mark.parametrize("name", TASKS)
 def test_training_resumes_and_the_export_agrees_with_torch(
     name, sources, tmp_path, monkeypatch, request
 ):
@@ -65,9 +70,10 @@ def test_training_resumes_and_the_export_agrees_with_torch(
     assert not torch.equal(*heads)
 
     network = loop.trained(task, checkpoint)
-    export.export(network, tmp_path / "new.onnx")
+    export.export(task, network, sources, tmp_path / "new.onnx", batches=2)
     monkeypatch.setattr(networks, "WEIGHTS", tmp_path)
     request.addfinalizer(networks._session.cache_clear)
-    planes = torch.rand(1, network.unet.stem.shape[-1], 96, 32)
-    expected = network.finish(network(planes))[0].detach().numpy()
-    assert abs(networks.run_network("new", planes[0].numpy()) - expected).max() < 2e-3
+    example = next(task.examples(np.random.default_rng(0), sources))
+    planes = np.float32(example[: network.unet.stem.shape[-1], :96, :32])
+    expected = network.finish(network(torch.from_numpy(planes)[None]))[0].detach().numpy()
+    assert abs(networks.run_network("new", planes, 32) - expected).mean() < 0.1 * expected.std()

@@ -11,7 +11,7 @@ import torch
 
 import automatte
 from automatte.models.networks import WEIGHTS
-from training import coarse_judge, edge, fine_judge, loop, photos, segmenter
+from training import coarse_judge, edge, fine_judge, loop, photos, segmenter, subject_photos
 from training.export import export
 
 TASKS = {
@@ -36,11 +36,11 @@ def main():
     torch.set_num_threads(1)
     cv2.setNumThreads(0)
     automatte.set_threads(1)
-    sources = photos.load(options.data, options.work)
+    sources = subject_photos.added_to(photos.load(options.data, options.work), options.work)
     for name in options.networks or TASKS:
         task, checkpoint = TASKS[name], options.work / f"{name}.pt"
         loop.train(task, sources, checkpoint, options.steps or task.STEPS, options.seed)
-        export(loop.trained(task, checkpoint), WEIGHTS / f"{name}.onnx")
+        export(task, loop.trained(task, checkpoint), sources, WEIGHTS / f"{name}.onnx")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """The coarse judge: from a whole photo and a matte at a small size, to the gross errors."""
 
-from functools import partial
-
 import cv2
 import numpy as np
+import torch
+from torch.nn import functional
 
 from automatte.methods.closed_form import ClosedForm
 from automatte.methods.random_walk import RandomWalk
@@ -13,17 +13,32 @@ from automatte.scene import Picture, Scene
 from training import judging, spoiling, strokes
 from training.drawing import any_turn, blur, log_uniform, mirror, warp
 from training.textures import pick
+from training.unet import UNet
 from training.wide_scenes import wide
 
-PLANES = judging.PLANES
+PLANES = judging.MATTES * inputs.COARSE_JUDGE_PLANES
 CROP = 128
 BATCH = 4
 STEPS = 4_500
 REUSE = 4
 POOL = 1000
-Network = partial(judging.Judge, (24, 32, 48, 64, 64), (0, 1, 1, 1, 1), pooled=True)
 loss = judging.loss
 turn = mirror
+
+
+class Network(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        widths, depths = (24, 32, 48, 64, 64), (0, 1, 1, 1, 1)
+        self.unet = UNet(inputs.COARSE_JUDGE_PLANES, 8, widths, depths, stride=2, pooled=True)
+
+    def forward(self, planes):
+        """The matte's absolute error, and its signed error."""
+        odds, signed = functional.pixel_shuffle(self.unet(planes), 2).unbind(1)
+        return torch.stack([(6 * odds - 4).sigmoid(), signed], dim=1)
+
+    def finish(self, out):
+        return out[:, :1]
 
 
 def examples(rng, photos):

@@ -7,7 +7,7 @@ from torch.nn import functional
 from automatte.methods.colour_mixture import ColourMixture
 from automatte.models import inputs
 from automatte.scene import Scene
-from training import hints, scenes
+from training import hints, scenes, veils
 from training.drawing import any_turn, curves, draw_strands, log_uniform
 from training.textures import pick
 from training.unet import UNet
@@ -15,7 +15,7 @@ from training.unet import UNet
 PLANES = inputs.EDGE_PLANES
 CROP = 128
 BATCH = 12
-STEPS = 23_000
+STEPS = 54_000
 REUSE = 8
 POOL = 2400
 turn = any_turn
@@ -43,9 +43,13 @@ class Network(torch.nn.Module):
 
 def examples(rng, photos):
     """The input planes, then the true alpha."""
+    if rng.random() < 0.012:
+        for image, alpha, trimap, solves in veils.tiles(rng, photos, _SIZE):
+            yield _example(image, pick(rng, solves), trimap, alpha)
+        return
     image, alpha, kind = scenes.close_up(rng, photos, _SIZE)
     translucent = kind in scenes.TRANSLUCENT
-    if rng.random() < (0.8 if translucent else 0.32):
+    if rng.random() < (0.8 if translucent else 0.1 if kind == "whiskered" else 0.32):
         trimap = hints.trimap(rng, alpha)
         rough = trimap / np.float32(255)
         if rng.random() < 0.8:
@@ -53,9 +57,15 @@ def examples(rng, photos):
             rough = method.solve(Scene.of(image, trimap))
     else:
         trimap, rough = None, hints.mask(rng, alpha, translucent)
-        if rng.random() < 0.15:
+        if kind in ("hairy", "whiskered") and rng.random() < 0.25:
+            rough = hints.partly_mended(rng, alpha)
+        elif rng.random() < 0.15:
             image, alpha, rough = _with_islands(rng, image, alpha, rough)
-    yield np.concatenate([inputs.edge_planes(image, rough, trimap), alpha[None]])
+    yield _example(image, rough, trimap, alpha)
+
+
+def _example(image, rough, trimap, alpha):
+    return np.concatenate([inputs.edge_planes(image, rough, trimap), alpha[None]])
 
 
 def _with_islands(rng, image, alpha, mask):
@@ -82,6 +92,8 @@ def loss(network, planes, targets):
     wanted = truth + _MARGIN * ((truth == 1).float() - (truth == 0).float())
     miss = raw - wanted
     miss = miss * free * ~((truth == 1) & (miss > 0) | (truth == 0) & (miss < 0))
+    # A lost whisker is few pixels, but everyone sees it.
+    miss = miss * (1 + 0.7 * ((planes[:, 0] == -1) & (truth > 0.2)))
     error = (raw.clamp(0, 1) - truth) * free
     slopes = error.diff(dim=1).abs().mean() + error.diff(dim=2).abs().mean()
     doubt = functional.binary_cross_entropy_with_logits(odds, error.detach().abs(), free)

@@ -1,12 +1,16 @@
-"""Writing a trained network as ONNX, with its weights in half precision."""
+"""Writing a trained network as ONNX in 8-bit integers, which run nearly twice as fast."""
 
-import io
+import tempfile
 import warnings
+from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
+from onnxruntime import quantization
+
+_ROUNDED_PLANES = "planes_DequantizeLinear_Output"
 
 
 class _Finished(torch.nn.Module):
@@ -18,26 +22,63 @@ class _Finished(torch.nn.Module):
         return self.network.finish(self.network(planes))
 
 
-def export(network, path):
-    file, sides = io.BytesIO(), {2: "height", 3: "width"}
+class _Examples(quantization.CalibrationDataReader):
+    """Batches of inputs. Each layer's range is the mean of its ranges in them."""
+
+    def __init__(self, task, photos, batches):
+        self._task, self._batches = task, batches
+        rng = np.random.default_rng(0)
+        self._made = (example for _ in count() for example in task.examples(rng, photos))
+
+    def get_next(self):
+        if not self._batches:
+            return None
+        self._batches -= 1
+        task, side = self._task, self._task.CROP
+        planes = [each[: task.PLANES, :side, :side] for each in islice(self._made, task.BATCH)]
+        shape = -1, task.Network().unet.stem.shape[-1], side, side
+        return {"planes": np.array(planes, np.float32).reshape(shape)}
+
+
+def export(task, network, photos, path, batches=12):
+    with tempfile.TemporaryDirectory() as folder:
+        floats = Path(folder) / "floats.onnx"
+        _write_floats(network, floats)
+        quantization.quant_pre_process(floats, floats, skip_symbolic_shape=True)
+        layers = [
+            node.name
+            for node in onnx.load(floats).graph.node
+            if "unet" in node.name and "head" not in node.name
+        ]
+        quantization.quantize_static(
+            floats,
+            path,
+            _Examples(task, photos, batches),
+            nodes_to_quantize=layers,
+            activation_type=quantization.QuantType.QUInt8,
+            per_channel=True,
+            # With all 8 bits of weight, sums overflow on processors that lack VNNI.
+            reduce_range=True,
+            extra_options={"CalibMovingAverage": True},
+        )
+    # The head's outputs weigh the input planes, which must reach that sum unrounded.
+    model = onnx.load(path)
+    for node in model.graph.node:
+        if node.name not in layers and node.input and node.input[0] == _ROUNDED_PLANES:
+            node.input[0] = "planes"
+    onnx.save(model, path)
+
+
+def _write_floats(network, path):
     # The older exporter folds our weights' reshaping away, and writes no paths into the file.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
             _Finished(network).eval(),
             (torch.zeros(1, network.unet.stem.shape[-1], 64, 64),),
-            file,
+            path,
             input_names=["planes"],
             output_names=["outputs"],
-            dynamic_axes={"planes": sides},
+            dynamic_axes={"planes": {0: "count", 2: "height", 3: "width"}},
             opset_version=17,
             dynamo=False,
         )
-    model = onnx.load_from_string(file.getvalue())
-    for stored in model.graph.initializer:
-        # ONNX Runtime casts them back once, on loading.
-        name, halved = stored.name, numpy_helper.to_array(stored).astype(np.float16)
-        stored.CopyFrom(numpy_helper.from_array(halved, f"{name}.half"))
-        cast = helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
-        model.graph.node.insert(0, cast)
-    onnx.checker.check_model(model)
-    onnx.save(model, path)

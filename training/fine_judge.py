@@ -2,61 +2,97 @@
 
 import contextlib
 import io
-from functools import partial
 
 import numpy as np
 import pymatting
+import torch
+from torch.nn import functional
 
 import automatte
 from automatte.methods.colour_mixture import ColourMixture
-from automatte.methods.edge_network import EdgeNetwork, within_trimap
+from automatte.methods.edge_network import within_trimap
 from automatte.models import inputs
 from automatte.numerics.regions import has_both_classes
 from automatte.scene import Scene
-from automatte.stages.band import band_around
+from automatte.stages.band import band_around, from_trimap
 from automatte.stages.matte import default_trials
 from automatte.stages.trials import mattes_of
-from training import hints, judging, scenes, spoiling
-from training.drawing import any_turn, blur, log_uniform, noise, resize
+from training import hints, judging, scenes, spoiling, veils
+from training.drawing import any_turn, blur, log_uniform, noise
 from training.textures import pick
+from training.unet import UNet
 
-PLANES = judging.PLANES
+PLANES = judging.MATTES * inputs.JUDGE_PLANES
 # On smaller crops the deepest level learns to lean on the padding, and fails on large tiles.
 CROP = 160
 BATCH = 3
-STEPS = 21_000
-REUSE = 9
+STEPS = 30_000
+REUSE = 7
 POOL = 700
-Network = partial(judging.Judge, (32, 48, 64, 80), (1, 1, 1, 2), pooled=False)
 loss = judging.loss
 turn = any_turn
 _SIZE = 176
 
 
+class Network(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.unet = UNet(
+            inputs.JUDGE_PLANES, 24, (32, 48, 64, 80), (1, 1, 1, 2), 2, normalised=True
+        )
+
+    def forward(self, planes):
+        """The matte's absolute error, and the part of it whose sign can be seen.
+
+        That part is a weighted sum of residual planes, so it is sharp though the layers are not.
+        """
+        odds, seen, *weights = functional.pixel_shuffle(self.unet(planes), 2).unbind(1)
+        residuals = planes[:, 8] - planes[:, 0], *(planes[:, at] for at in inputs.RESIDUAL_PLANES)
+        for weight, residual in zip(weights, residuals, strict=True):
+            seen = seen + weight * residual
+        sure = seen.abs().clamp(max=0.9)
+        return torch.stack([sure + (1 - sure) * (3 * odds - 4).sigmoid(), seen], dim=1)
+
+    def finish(self, out):
+        return out[:, :1]
+
+
 def examples(rng, photos):
-    """The truth or nearly, two of our own mattes, and one from elsewhere."""
+    """The truth or nearly, our own matte, a spoiled truth, and one from elsewhere."""
+    if rng.random() < 0.015:
+        for image, alpha, trimap, solves in veils.tiles(rng, photos, _SIZE):
+            mended = within_trimap(Scene.of(image, trimap), pick(rng, solves))
+            yield _example(image, alpha, [_nearly_true(rng, alpha, mended), *solves, mended])
+        return
     image, alpha, kind = scenes.close_up(rng, photos, _SIZE)
+    if kind == "as shot" and rng.random() < 0.6:
+        # Their mattes are a network's, and too many would teach that smooth is true.
+        return
     scene = Scene.of(image, hints.trimap(rng, alpha))
     solvable = has_both_classes(scene.labels)
     if not solvable or (rng.random() < 0.55 and kind not in scenes.TRANSLUCENT):
         unmarked = Scene.of(image, np.full_like(scene.labels, 128))
         band = band_around(unmarked, hints.coarse_mask(rng, alpha), None)
     else:
-        rough = EdgeNetwork().solve(scene.resized((_SIZE // 2,) * 2))
-        band = band_around(scene, resize(rough, alpha.shape), None, is_trimap=True)
-    banded = Scene.of(image, band.labels)
-    first, solved = mattes_of([*band.trials, *default_trials(banded, band)])
-    second = within_trimap(banded, solved)
-    ours = [first, second, solved, (first + second) / 2, (2 * first + solved) / 3]
-    one, other = (ours[index] for index in rng.choice(5, 2, False, [0.3, 0.2, 0.25, 0.125, 0.125]))
+        band = from_trimap(scene, least_pixels=0)
+    trials = [*band.trials, *default_trials(Scene.of(image, band.labels), band)]
+    first, solved = rng.permutation(mattes_of(trials))[:2]
+    ours = pick(rng, [first, (first + solved) / 2])
     mattes = [
-        _nearly_true(rng, alpha, one),
-        one,
-        other if rng.random() < 0.65 else _spoiled(rng, alpha),
-        _solved(rng, scene) if solvable and rng.random() < 0.45 else _spoiled(rng, alpha),
+        _nearly_true(rng, alpha, ours),
+        ours,
+        _spoiled(rng, alpha),
+        _solved(rng, scene) if solvable and rng.random() < 0.85 else _spoiled(rng, alpha),
     ]
+    if rng.random() < 0.4:
+        # A matte that was made at a larger size has its finest detail right.
+        mattes[3] = (alpha + blur(mattes[3] - alpha, rng.uniform(0.5, 1.5))).clip(0, 1)
+    yield _example(image, alpha, mattes)
+
+
+def _example(image, alpha, mattes):
     planes = [inputs.judge_planes(image, matte) for matte in mattes]
-    yield judging.example(planes, [matte - alpha for matte in mattes])
+    return judging.example(planes, [matte - alpha for matte in mattes])
 
 
 def _nearly_true(rng, alpha, other):
@@ -74,20 +110,20 @@ def _nearly_true(rng, alpha, other):
 
 
 def _spoiled(rng, alpha):
-    spoil = spoiling.slightly if rng.random() < 0.85 else spoiling.grossly
+    spoil = spoiling.slightly if rng.random() < 0.9 else spoiling.grossly
     return spoil(rng, alpha).astype(np.float32)
 
 
 def _solved(rng, scene):
     """By a published method, ours or PyMatting's."""
     chance = rng.random()
-    if chance < 0.06:
+    if chance < 0.1:
         estimate = pick(rng, [pymatting.estimate_alpha_knn, pymatting.estimate_alpha_sm])
         # Its preconditioner prints warnings.
         with contextlib.redirect_stdout(io.StringIO()):
             alpha = estimate(scene.image.astype(float), scene.labels / 255)
         return scene.pin(np.nan_to_num(alpha).astype(np.float32))
-    if chance < 0.2:
+    if chance < 0.24:
         method = pick(
             rng,
             [automatte.SvmBp, automatte.Quantification, automatte.IterativeBp],

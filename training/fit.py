@@ -1,6 +1,7 @@
-"""Choose the constants between the networks: `python -m training.fit --data DATA --work DIR`.
+"""Choose the constants between the networks: `python -m training.fit --data DATA`.
 
-Each is stepped down and up on generated scenes that no network has seen, and the best step kept.
+Each is stepped down and up on the real training photos, and the best step kept. Generated scenes
+would not do: the edge network is better on them than on photos, so they trust it too much.
 """
 
 import argparse
@@ -8,38 +9,29 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import automatte
-from automatte.numerics.regions import has_both_classes
-from training import hints, photos, scenes
+from training import photos
 
 # Each constant, with the factor of one step.
 CONSTANTS = {
     "stages.band.UNSURE": 2.5,
     "stages.band.GROWTH": 2,
     "stages.band.PULL": 4,
-    "stages.judge.BLUR": 2,
-    "stages.judge.FLOOR": 3,
-    "stages.judge.POWER": 2,
+    "stages.good_masks.COARSE_SHARE": 1.2,
 }
-_SEED = 1_000_000
-_SIZE = 192
-_LEAST_GAIN = 0.002
+_LEAST_GAIN = 0.01
 
 
-def generated(sources, count):
-    """Scenes, each with a hint for `automatte.cut`. Photos as shot were trained on, so none."""
-    rng, found = np.random.default_rng(_SEED), []
-    while len(found) < count:
-        scene = scenes.close_up(rng, sources, _SIZE)
-        trimap = hints.trimap(rng, scene.alpha)
-        if scene.kind in ("as shot", "labelled") or not has_both_classes(trimap):
-            continue
-        if scene.kind in scenes.TRANSLUCENT or rng.random() < 0.3:
-            found.append((scene, {"trimap": trimap}))
-        else:
-            found.append((scene, {"mask": hints.mask(rng, scene.alpha)}))
-    return found
+def labelled(data):
+    """Cases: a photo, a hint for `automatte.cut`, and the truth."""
+    for folder in photos.training_folders(data / "everyday"):
+        image, truth = next(folder.glob("image.*")), np.array(Image.open(folder / "truth.png"))
+        shrunk = np.array(Image.fromarray(truth).resize((320, 320)).resize(truth.shape[::-1]))
+        masks = folder / "mask.png", shrunk
+        for hint in ({"trimap": folder / "trimap-wide.png"}, *({"mask": each} for each in masks)):
+            yield image, hint, truth / np.float32(255)
 
 
 def descend(constants, error):
@@ -62,23 +54,16 @@ def descend(constants, error):
         print(f"{path} = {best:.3g}: {least:.5f}", flush=True)
 
 
-def fit(cases):
-    def error():
-        # Roots keep a few hopeless scenes from deciding.
-        mattes = ((automatte.cut(each.image, **hint).alpha, each.alpha) for each, hint in cases)
-        return np.mean([abs(found - true).mean() ** 0.5 for found, true in mattes]) ** 2
-
-    descend(CONSTANTS, error)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--scenes", type=int, default=100)
-    options = parser.parse_args()
-    cases = generated(photos.load(options.data, options.work), options.scenes)
-    fit(cases)
+    cases = list(labelled(parser.parse_args().data))
+
+    def error():
+        mattes = ((automatte.cut(image, **hint).alpha, truth) for image, hint, truth in cases)
+        return np.mean([abs(found - truth).mean() for found, truth in mattes])
+
+    descend(CONSTANTS, error)
 
 
 if __name__ == "__main__":

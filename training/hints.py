@@ -1,5 +1,6 @@
 """The masks and trimaps that people and segmenters give, made from a true matte."""
 
+import cv2
 import numpy as np
 
 from automatte.arrays import labels_from
@@ -24,8 +25,9 @@ def exact_mask(rng, alpha):
 
 def shrunk_matte(rng, alpha):
     """A good matte that was made at a smaller size."""
-    side = round(len(alpha) / log_uniform(rng, 1.3, 6))
-    return resize(resize(alpha, (side, side)), alpha.shape)
+    small = resize(alpha, [round(len(alpha) / log_uniform(rng, 1.3, 6))] * 2)
+    how = pick(rng, [cv2.INTER_LINEAR, cv2.INTER_CUBIC])
+    return cv2.resize(small, alpha.shape, interpolation=how).clip(0, 1)
 
 
 def network_mask(rng, alpha):
@@ -44,7 +46,14 @@ def mask(rng, alpha, translucent=False):
     if translucent:
         return shrunk_matte(rng, alpha)
     makers = [coarse_mask, exact_mask, shrunk_matte, network_mask, lambda *_: alpha]
-    return pick(rng, makers, [0.5, 0.12, 0.15, 0.19, 0.04])(rng, alpha)
+    return pick(rng, makers, [0.45, 0.11, 0.2, 0.2, 0.04])(rng, alpha)
+
+
+def partly_mended(rng, alpha):
+    """What one pass of the edge network leaves: strands that stop where its reach did."""
+    rough = coarse_mask(rng, alpha)
+    reached = ((rng.uniform(12, 50) + depth(rough > 0.5)) / 8).clip(0, 1)
+    return (alpha ** rng.uniform(0.9, 1.4) * reached).astype(np.float32)
 
 
 def trimap(rng, alpha):

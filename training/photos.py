@@ -36,6 +36,8 @@ class Photos(NamedTuple):
     backdrops: list[np.ndarray]
     labelled: list[Cutout]
     stamps: list[Cutout]
+    outlined: list[Cutout]
+    """Subjects for whole views only. `subject_photos` has more."""
 
 
 def training_folders(everyday):
@@ -55,7 +57,7 @@ def load(data, work):
     samples.append(skimage.data.stereo_motorcycle()[0])
     backdrops += 2 * [_within(Image.fromarray(sample), 1600) for sample in samples]
     labelled = [_labelled(folder) for folder in training_folders(Path(data) / "everyday")]
-    return Photos(backdrops, labelled, _stamps(unpacked(STAMPS, work)))
+    return Photos(backdrops, labelled, _stamps(unpacked(STAMPS, work)), labelled)
 
 
 def unpacked(package, work):
@@ -90,12 +92,12 @@ def _stamps(folder):
             pixels = np.pad(np.array(image.convert("RGBA")), ((4, 4), (4, 4), (0, 0)))
             solid = cv2.erode(pixels[..., 3], np.ones((3, 3), np.uint8)) > 240
             if solid.mean() > 0.1:
-                stamps.append(Cutout(_spread(pixels[..., :3], solid), pixels[..., 3].copy(), None))
+                stamps.append(Cutout(spread(pixels[..., :3], solid), pixels[..., 3].copy(), None))
     return stamps
 
 
-def _spread(colours, solid):
-    """A stamp's rim still holds its old backdrop, so take the nearest solid colour there."""
+def spread(colours, solid):
+    """A cut-out's rim still holds its old backdrop, so take the nearest solid colour there."""
     _, nearest = cv2.distanceTransformWithLabels(
         (~solid).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )

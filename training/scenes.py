@@ -30,14 +30,15 @@ def _labelled_crop(rng, photos, size):
 
 # How often each kind of subject is drawn. "as shot" is a crop of a labelled photo.
 KINDS = {
-    "as shot": (None, 0.15),
+    "as shot": (None, 0.19),
     "labelled": (_relabelled, 0.1),
-    "hairy": (subjects.hairy, 0.27),
-    "solid": (subjects.solid, 0.11),
-    "stamp": (subjects.stamp, 0.08),
-    "leafy": (subjects.leafy, 0.095),
-    "mesh": (subjects.mesh, 0.025),
-    "off the edge": (subjects.off_the_edge, 0.12),
+    "hairy": (subjects.hairy, 0.2),
+    "whiskered": (subjects.whiskered, 0.11),
+    "solid": (subjects.solid, 0.09),
+    "stamp": (subjects.stamp, 0.06),
+    "leafy": (subjects.leafy, 0.085),
+    "mesh": (subjects.mesh, 0.035),
+    "off the edge": (subjects.off_the_edge, 0.08),
     "smoke": (subjects.smoke, 0.02),
     "glass": (subjects.glass, 0.03),
 }
@@ -50,7 +51,10 @@ def close_up(rng, photos, size, kind=None):
         crop, cutout = _labelled_crop(rng, photos, size)
         image, alpha = textures.recolour(rng, crop(cutout.photo)), crop(cutout.alpha)
     else:
-        layer = _focus(rng, KINDS[kind][0](rng, photos, size))
+        layer = KINDS[kind][0](rng, photos, size)
+        if kind not in TRANSLUCENT and rng.random() < 0.3:
+            layer = _glinting(rng, layer)
+        layer = _focus(rng, layer)
         image, alpha = compose(rng, layer, _behind(rng, photos, layer, kind)), layer[..., 3]
     if rng.random() < 0.07:
         # A large photo's own pixels are finer than its detail.
@@ -59,6 +63,15 @@ def close_up(rng, photos, size, kind=None):
         image, alpha = (resize(each[window], (size, size)) for each in (image, alpha))
     alpha = np.rint(alpha.clip(0, 1) * 255) / np.float32(255)
     return Scene(develop(rng, image), alpha, kind)
+
+
+def _glinting(rng, layer):
+    """Strands and wires are bright where they face the light, and dark a little further on."""
+    alpha = layer[..., 3]
+    thin = (1.2 - blur(alpha, 4)).clip(0, 1)
+    light = noise(rng, len(layer), log_uniform(rng, 3, 20)) * rng.uniform(0.2, 0.8) * thin
+    colours = layer[..., :3] / (alpha[..., None] + 1e-6) * np.exp(light)[..., None]
+    return subjects.layer_of(colours.clip(0, 1), alpha)
 
 
 def _focus(rng, layer):
@@ -119,12 +132,12 @@ def shadow(rng, alpha):
 
 
 def compose(rng, layer, backdrop):
-    """Light mixes linearly, while mattes are mostly taken to mix the stored values. Do both."""
+    """Light mixes linearly, while mattes are often taken to mix the stored values."""
     alpha = layer[..., 3:]
-    if rng.random() < 0.8:
+    if rng.random() < 0.6:
         return layer[..., :3] + (1 - alpha) * backdrop
-    colours = layer[..., :3] / (alpha + 1e-6)
-    return np.sqrt((alpha * colours**2 + (1 - alpha) * backdrop**2).clip(0))
+    colours, gamma = (layer[..., :3] / (alpha + 1e-6)).clip(0), rng.uniform(1, 2.2)
+    return (alpha * colours**gamma + (1 - alpha) * backdrop.clip(0) ** gamma).clip(0) ** (1 / gamma)
 
 
 def develop(rng, image, noisiness=1.0):

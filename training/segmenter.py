@@ -17,7 +17,7 @@ from training.wide_scenes import wide
 PLANES = inputs.SEGMENTER_PLANES
 CROP = 192
 BATCH = 8
-STEPS = 8_000
+STEPS = 15_000
 REUSE = 5
 POOL = 2400
 turn = mirror

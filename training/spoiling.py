@@ -10,7 +10,7 @@ from training.textures import pick
 
 def slightly(rng, alpha, scale=1.0):
     """Blurred, shifted, hardened, grown, shrunk, hazy, noisy or a mask, by some pixels."""
-    size, fault = len(alpha), rng.integers(8)
+    size, fault = len(alpha), pick(rng, [0, 0, 1, 1, 2, 3, 4, 5, 6, 6, 6, 6, 6])
     if fault == 0:
         return blur(alpha, scale * log_uniform(rng, 0.5, 4))
     if fault == 1:

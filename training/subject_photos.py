@@ -1,4 +1,4 @@
-"""Real photos for the subject head, outlined by SAM. SUBJECT_CARD.md has their licences."""
+"""Real photos of whole subjects, outlined by SAM. SUBJECT_CARD.md has their licences."""
 
 import io
 import json
@@ -49,6 +49,17 @@ def load(shared, work):
     model.prompt_encoder.image_embedding_size = 32, 32
     outlined = [_outline(_read(named[name]), boxes) for name, boxes in labels["subjects"].items()]
     return Sources(outlined, everyday, shared.stamps, scenery, streets)
+
+
+def added_to(shared, work):
+    """`shared`, with these photos among its backdrops and subjects."""
+    own = load(shared, work)
+    cutouts = [
+        photos.Cutout(photos.spread(photo, alpha > 240), alpha, photo)
+        for photo, alphas in own.outlined
+        for alpha in alphas
+    ]
+    return shared._replace(backdrops=shared.backdrops + own.scenery + own.streets, outlined=cutouts)
 
 
 def _named_photos(work):

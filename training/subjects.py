@@ -147,7 +147,7 @@ def hairy(rng, photos, size, base=None):
 
 def add_whiskers(rng, layer, alpha):
     """A fan of whiskers, or a stem, a wire or an aerial."""
-    count = pick(rng, [1, 2, rng.integers(3, 10)])
+    count = pick(rng, [1, 2, *rng.integers(3, 10, 2)])
     start, angle = _roots(rng, alpha, 1, 15)
     starts, angles = start + rng.normal(0, 5, (count, 2)), angle + rng.normal(0, 0.4, count)
     bend, width = pick(rng, [0, 0.35, 0.35]), log_uniform(rng, 0.7, 3.5 if count < 3 else 2)
@@ -155,8 +155,22 @@ def add_whiskers(rng, layer, alpha):
     widths = np.tile(np.linspace(width, pick(rng, [0.2, width]), 20), (count, 1))
     own = _at(layer, start)[0, :3]
     draw_strands(
-        layer, paths, widths, np.full((count, 3), pick(rng, [0.9, 0.7, 0.06, own, own, own]))
+        layer,
+        paths,
+        widths,
+        np.full((count, 3), pick(rng, [0.97, 0.9, 0.8, 0.65, 0.06, own, own, own])),
     )
+
+
+def whiskered(rng, photos, size):
+    """Long whiskers or a stem, with their root to one side."""
+    layer = pick(rng, [hairy, solid])(rng, photos, size * 5 // 4)
+    before = layer[..., 3].copy()
+    add_whiskers(rng, layer, before)
+    added = np.argwhere(layer[..., 3] > before + 0.1)
+    middle = added.mean(axis=0) if len(added) else np.zeros(2)
+    top, left = (middle - size / 2).clip(0, size // 4).astype(int)
+    return layer[top : top + size, left : left + size].copy()
 
 
 def add_sprigs(rng, layer, extent):

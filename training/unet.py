@@ -30,12 +30,12 @@ class UNet(nn.Module):
 
     With a `stride` of 2 the first level, and so the output, is at half size. With `pooled`, the
     last level also sees its own mean over the picture. Without batch normalisation the deep
-    levels die under Muon. The first level does without, because there it is slow.
+    levels die under Muon. It is slow in the first level, which has it only if `normalised`.
     """
 
-    def __init__(self, inputs, outputs, widths, depths, stride=1, pooled=False):
+    def __init__(self, inputs, outputs, widths, depths, stride=1, pooled=False, normalised=False):
         super().__init__()
-        self.stem = Conv(inputs, widths[0], stride, stride, normalised=False)
+        self.stem = Conv(inputs, widths[0], stride, stride, normalised=normalised)
         self.downs = nn.ModuleList(Conv(a, b, 2, 2) for a, b in pairwise(widths))
         self.levels = nn.ModuleList(
             nn.ModuleList(
@@ -47,7 +47,7 @@ class UNet(nn.Module):
         self.pool = Conv(widths[-1], widths[-1], 1, gain=0.3, normalised=False) if pooled else None
         self.ups = nn.ModuleList(Conv(b, a, 1, gain=0.5) for a, b in pairwise(widths))
         self.merges = nn.ModuleList(
-            Conv(width, width, gain=0.7, normalised=level > 0)
+            Conv(width, width, gain=0.7, normalised=normalised or level > 0)
             for level, width in enumerate(widths[:-1])
         )
         self.head = Conv(widths[0], outputs, 1, gain=0.02, normalised=False)

@@ -19,20 +19,22 @@ from training.scenes import Scene
 from training.subjects import layer_of
 from training.textures import pick
 
+_REAL = (0.2, 0.4, 0.4)
+
 
 def wide(rng, photos, size):
     """A scene whose subject covers from 2% to 85% of it."""
     while True:
-        scene = _as_shot(rng, photos, size) if rng.random() < 0.1 else _staged(rng, photos, size)
+        scene = (_as_shot if rng.random() < 0.25 else _staged)(rng, photos, size)
         if (scene.alpha > 0.9).mean() > 0.002 and 0.02 < scene.alpha.mean() < 0.85:
             return scene
 
 
 def _as_shot(rng, photos, size):
-    cutout = pick(rng, photos.labelled)
+    cutout = pick(rng, photos.labelled if rng.random() < 0.2 else photos.outlined)
     shape = np.array(cutout.alpha.shape[::-1])
-    scale = size / shape.min() * rng.uniform(0.9, 1.6)
-    crop = textures.cropper(rng, size, shape * rng.uniform(0.35, 0.65, 2), scale, 0.3)
+    scale = size / shape.min() * rng.uniform(0.85, 1.5)
+    crop = textures.cropper(rng, size, shape * rng.uniform(0.38, 0.62, 2), scale, 0.4)
     image = textures.recolour(rng, crop(cutout.photo))
     return Scene(scenes.develop(rng, image, 0.4), crop(cutout.alpha).clip(0, 1), "as shot")
 
@@ -69,6 +71,15 @@ def _staged(rng, photos, size):
     return Scene(scenes.develop(rng, image, 0.4), alpha.clip(0, 1), kind)
 
 
+def veiled(rng, photos, size):
+    """Smoke or glass that is many tiles wide."""
+    layer, backdrop = _translucent(rng, photos, size), _far_crop(rng, photos, size)
+    if rng.random() < 0.5:
+        backdrop = _over(_thing(rng, photos, size, rng.uniform(0.3, 0.7, 2), 0.6), backdrop)
+    image = scenes.develop(rng, scenes.compose(rng, layer, backdrop), 0.4)
+    return Scene(image, layer[..., 3], "translucent")
+
+
 def _over(top, under):
     return top[..., : under.shape[2]] + (1 - top[..., 3:]) * under
 
@@ -103,9 +114,8 @@ def _setting(rng, photos, size):
 
 def _thing(rng, photos, size, middle, extent):
     """A real or a drawn object, `extent` of the picture across."""
-    chance = rng.random()
-    if chance < 0.68:
-        cutout = pick(rng, photos.labelled if chance < 0.22 else photos.stamps)
+    if rng.random() < 0.72:
+        cutout = pick(rng, pick(rng, [photos.labelled, photos.outlined, photos.stamps], _REAL))
         colours, alpha = _placed(rng, cutout, size, middle, extent)
         if rng.random() < 0.35:
             # Clothes, paint or markings.

@@ -27,7 +27,7 @@ def preview(job: Job) -> Floats:
     """The network's candidate, not judged, at the working size."""
     job = replace(job, hints=job.hints.resized(job.shape))
     estimate = segment(job)
-    if estimate.trials[0].stage != "edge":
+    if estimate.soft is not None:
         estimate = matte(job, estimate)
     return mattes_of(estimate.trials)[0]
 

@@ -12,6 +12,7 @@ from automatte.arrays import FOREGROUND, UNKNOWN, Flags, Floats, Labels
 from automatte.models.edge_tiles import Window, edge_of, update_near
 from automatte.models.inputs import coarse_judge_planes, judge_planes
 from automatte.models.networks import run_network
+from automatte.numerics.regions import local_maximum
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Picture
 
@@ -20,8 +21,8 @@ MOST_PIXELS = 1_200_000
 
 _HINTS_SHARE = 0.75
 _COARSE_PIXELS = 20_000
-# Faint coarse predictions cover wide areas of right mattes, and would drown the fine ones.
-_COARSE_NOISE = 0.2
+# Near solid or clear parts of right mattes, faint coarse predictions would drown the fine ones.
+_COARSE_NOISE = 0.35
 _REACH = 24
 
 
@@ -47,13 +48,15 @@ class Judge:
         alpha = resize(alpha, self.picture.shape)
         return self.add_gross_errors(self.fine_errors(alpha), alpha)
 
-    def fine_errors(self, alpha: Floats) -> Floats:
+    def fine_errors(self, alpha: Floats, reach: int = _REACH) -> Floats:
+        """The errors within `reach` of the matte's edge."""
+
         def compute(window: Window, _: Flags) -> Floats:
             planes = judge_planes(self.picture.image[window], alpha[window])
             return run_network("fine_judge", planes)
 
         errors = np.zeros_like(alpha)
-        update_near([errors], edge_of(alpha), _REACH, compute)
+        update_near([errors], edge_of(alpha), reach, compute)
         return errors
 
     def add_gross_errors(self, errors: Floats, alpha: Floats) -> Floats:
@@ -69,9 +72,10 @@ class Judge:
         return score_of(self.errors(alpha))
 
     def _gross_errors(self, alpha: Floats) -> Floats:
-        planes = coarse_judge_planes(self._small.image, resize(alpha, self._small.shape))
-        predicted = run_network("coarse_judge", planes)[0]
-        seen: Floats = (predicted - _COARSE_NOISE).clip(0) / (1 - _COARSE_NOISE)
+        small = resize(alpha, self._small.shape)
+        predicted = run_network("coarse_judge", coarse_judge_planes(self._small.image, small), 32)
+        noise = _COARSE_NOISE * local_maximum(abs(2 * small - 1), 2) ** 4
+        seen: Floats = (predicted[0] - noise).clip(0) / (1 - noise)
         if self._bounds is None:
             return seen
         least, most = self._bounds

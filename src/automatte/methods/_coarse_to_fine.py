@@ -19,7 +19,7 @@ _SMALLEST_SIDE = 4
 
 def halve(picture: Floats) -> Floats:
     """Filter with (1, 4, 6, 4, 1) / 16 and keep the even pixels."""
-    return convolve(picture, np.array([1, 4, 6, 4, 1]) / 16, step=2)
+    return convolve(picture, np.array([1, 4, 6, 4, 1]) / 16)[::2, ::2].copy()
 
 
 def coarse_to_fine(

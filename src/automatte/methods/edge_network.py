@@ -1,13 +1,14 @@
 """Our own edge network, which mends a rough matte. `training/MODEL_CARD.md` describes it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from automatte.arrays import FOREGROUND, UNKNOWN, Flags, Floats
-from automatte.methods.base import Method, parameter
+from automatte.arrays import UNKNOWN, Flags, Floats
+from automatte.methods.base import Method
 from automatte.methods.colour_mixture import ColourMixture
-from automatte.models.edge_tiles import Window, edge_of, update_near
+from automatte.models.edge_tiles import Window, edge_of, is_soft, update_near
 from automatte.models.inputs import edge_planes
 from automatte.models.networks import run_network
 from automatte.numerics.regions import any_in_block, dilate
@@ -20,23 +21,27 @@ REACH = 48
 _BLOCK = 8
 _MOST_STEPS_OUT = 5
 _STRAND = 0.25
-_SLACK = 4
-# For a hard mask and for a soft one. A soft one has looked at its edge, and is overruled less.
-_DOUBTED = {False: 0.65, True: 0.3}
+
+
+class _Trust(NamedTuple):
+    """Over `slack` pixels from a mask's edge, a change fades as error / |change| passes `ratio`."""
+
+    slack: int
+    ratio: float
+
+
+# A soft mask has looked at its edge, and is overruled less.
+_HARD, _SOFT = _Trust(4, 0.65), _Trust(1, 0.16)
 
 
 @dataclass(frozen=True)
 class EdgeNetwork(Method):
-    """The network, run on the labels themselves or on a solve from them."""
+    """The network mends a rough matte. Alone, it takes that from `ColourMixture`."""
 
     name = "edge-network"
 
-    solves: int = parameter(1, 0, 8, "Rounds of `ColourMixture` before the network")
-
     def solve(self, scene: Scene) -> Floats:
-        if self.solves == 0:
-            return within_trimap(scene, scene.labels / np.float32(FOREGROUND))
-        return within_trimap(scene, ColourMixture(self.solves).solve(scene))
+        return within_trimap(scene, ColourMixture().solve(scene))
 
 
 def within_trimap(scene: Scene, rough: Floats) -> Floats:
@@ -64,22 +69,16 @@ def near(image: Floats, rough: Floats, seeds: Flags, reach: int, outputs: list[F
     update_near(outputs, seeds, reach, compute)
 
 
-def from_mask(image: Floats, rough: Floats, unknown: Flags | None = None) -> tuple[Floats, Floats]:
-    """Alpha and its predicted error, in the `unknown` pixels or else near the edge.
-
-    What leads out of reach of the edge, such as a whisker, is followed.
-    """
+def from_mask(image: Floats, rough: Floats) -> tuple[Floats, Floats]:
+    """Alpha and its predicted error near the edge, and along what leads out of reach of it."""
     alpha, error = rough.copy(), np.zeros_like(rough)
-    if unknown is not None:
-        near(image, rough, unknown, 0, [alpha, error])
-        return alpha, error
     seeds = edge_of(rough)
-    is_soft = 2 * np.count_nonzero(abs(rough - 0.5) < 0.48) > np.count_nonzero(seeds)
+    trust = _SOFT if is_soft(rough) else _HARD
 
     def compute(window: Window, counted: Flags) -> Floats:
         last = alpha[window]
         found = run_network("edge", edge_planes(image[window], last, None, counted))
-        kept = _kept_share(rough[window], found[0] - last, found[1], _DOUBTED[bool(is_soft)])
+        kept = _kept_share(rough[window], found[0] - last, found[1], trust)
         return np.array([last + kept * (found[0] - last), kept * found[1]])
 
     seen = np.zeros_like(any_in_block(seeds, _BLOCK))
@@ -95,10 +94,9 @@ def from_mask(image: Floats, rough: Floats, unknown: Flags | None = None) -> tup
     return alpha, error
 
 
-def _kept_share(mask: Floats, change: Floats, error: Floats, doubted: float) -> Floats:
-    """Away from the mask's edge, a change fades out as error / |change| passes `doubted`."""
-    inside = mask > 0.5
-    far = blur((~(dilate(inside, _SLACK) & dilate(~inside, _SLACK))).astype(np.float32), 1.4)
+def _kept_share(mask: Floats, change: Floats, error: Floats, trust: _Trust) -> Floats:
+    near_edge = dilate(mask > 0.1, trust.slack) & dilate(mask < 0.9, trust.slack)
+    far = blur((~near_edge).astype(np.float32), 1.4)
     ratio = blur(error * far, 3) / (blur(abs(change) * far, 3) + np.float32(1e-4))
-    kept: Floats = 1 - far * (ratio / np.float32(doubted) - 1).clip(0, 1)
+    kept: Floats = 1 - far * (ratio / np.float32(trust.ratio) - 1).clip(0, 1)
     return kept

@@ -54,7 +54,7 @@ def predict(scene: Scene) -> Floats:
         planes = segmenter_planes(
             small.image, small.labels, [resize(each, small.picture.shape) for each in pair]
         )
-        views = [run_network("segmenter", planes[..., ::step])[..., ::step] for step in (1, -1)]
+        views = [run_network("segmenter", planes[..., ::step], 32)[..., ::step] for step in (1, -1)]
         return np.array([resize(plane, shape) for plane in _log_odds(np.mean(views, axis=0))])
 
     odds = np.mean(parallel_map(seen, _SHRINKINGS), axis=0)

@@ -18,7 +18,7 @@ _MARGIN = 16
 _FADE = 12
 _MOST_TILE_PIXELS = 400**2
 # What starting a tile costs, in pixels.
-_OVERHEAD = 80**2
+_OVERHEAD = 56**2
 
 
 def edge_of(alpha: Floats) -> Flags:
@@ -28,6 +28,11 @@ def edge_of(alpha: Floats) -> Flags:
     edge[1:] |= inside[1:] ^ inside[:-1]
     edge[:, 1:] |= inside[:, 1:] ^ inside[:, :-1]
     return edge
+
+
+def is_soft(mask: Floats) -> bool:
+    """Whether most of a mask's edge is fractional."""
+    return bool(2 * np.count_nonzero(abs(mask - 0.5) < 0.48) > np.count_nonzero(edge_of(mask)))
 
 
 def update_near(

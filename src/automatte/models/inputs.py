@@ -8,35 +8,56 @@ from collections.abc import Sequence
 import numpy as np
 
 from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Indices, Labels
+from automatte.numerics.guided import apply_colour_lines, fit_colour_lines
+from automatte.numerics.layers import smooth_layers
 from automatte.numerics.mixtures import find_sources, weigh_mixtures
+from automatte.numerics.projections import project, residuals
 from automatte.numerics.push_pull import fill_from
 from automatte.numerics.regions import dilate, distance_to, erode, pixels_of
 from automatte.numerics.resample import blur, convolve
 
-JUDGE_PLANES = 16
+JUDGE_PLANES = 24
+COARSE_JUDGE_PLANES = 16
 EDGE_PLANES = 24
 SEGMENTER_PLANES = 16
 MATTE_PLANE = 0
 ESTIMATE_PLANES = (8, 12, 18, 19)
 """The edge network's planes that are estimates of alpha, which it weighs against the matte."""
+RESIDUAL_PLANES = (16, 19, 21)
+"""The judge's planes that are changes which might mend the matte."""
 
 _NEAR, _FAR = 3, 12
 _SAMPLES = 16
 _SAMPLE_RADIUS = 12.0
 _COLOUR_BINS = 20
+_EPSILON = 2e-3
 
 
 def judge_planes(image: Floats, alpha: Floats) -> Floats:
-    """The photo, the matte, and how each pixel's colour lies between those of the two sides."""
+    """The photo, the matte, where each colour lies between the sides, and what is unexplained."""
+    image, alpha = np.ascontiguousarray(image), np.ascontiguousarray(alpha)
     planes = np.empty((JUDGE_PLANES, *alpha.shape), np.float32)
     _describe(planes, image, alpha, None)
+    residuals(image, alpha, smooth_layers(image, alpha), planes[16:19])
+    by_layers, _, unexplained, by_lines, slope, detail, *sizes = planes[16:]
+    by_lines[:] = 8 * (apply_colour_lines(image, fit_colour_lines(image, alpha, _EPSILON)) - alpha)
+    detail[:] = 8 * (alpha - blur(alpha, 1.4))
+    variance = blur(detail * detail, 2)
+    # Where the matte is flat, the residual is only texture.
+    on_edge = np.minimum(5 * np.sqrt(variance) + 8 * alpha * (1 - alpha), 1)
+    by_layers *= on_edge
+    unexplained *= on_edge
+    # This is positive for detail that the photo lacks, and negative where the photo has more.
+    np.clip(-4 * blur(by_layers * detail, 2) / (variance + np.float32(0.013)), -4, 4, out=slope)
+    for size, residual in zip(sizes, (by_layers, by_lines), strict=True):
+        size[:] = 2 * _compress(blur(abs(residual), 2), 0.2)
     return planes
 
 
 def edge_planes(
     image: Floats, rough: Floats, trimap: Labels | None, wanted: Flags | bool = True
 ) -> Floats:
-    """The judge's planes, the trimap if there is one, and what sampled colours make of alpha.
+    """The photo, the rough matte, the trimap if there is one, and what colours make of alpha.
 
     Sampling is slow, and is left out where the result is not `wanted`.
     """
@@ -162,20 +183,12 @@ def _describe(
 
 
 def _project(planes: Floats, colours: Floats, solid: Flags, clear: Flags) -> None:
-    """With F and B filled in: (I - B).(F - B) / |F - B|^2, then |F - B|, |I - F| and |I - B|."""
+    """Fill in F and B from the two sides, and place each colour between them."""
     if not (solid.any() and clear.any()):
         planes[:] = 0
         return
     front, back = (fill_from(colours, side) for side in (solid, clear))
-    front -= colours
-    back -= colours
-    to_front, to_back, across = (
-        np.einsum("kij,kij->ij", *pair) for pair in ((front, front), (back, back), (front, back))
-    )
-    span = np.maximum(to_front + to_back - 2 * across, 0)
-    np.clip((to_back - to_front) / (span + np.float32(1e-3)), -2, 2, out=planes[0])
-    for plane, square in zip(planes[1:], (span, to_front, to_back), strict=True):
-        plane[:] = 2 * _compress(np.sqrt(square), 0.4) - np.float32(0.5)
+    project(*(each.reshape(len(each), -1) for each in (colours, front, back, planes)))
 
 
 def _compress(values: Floats, half: float) -> Floats:

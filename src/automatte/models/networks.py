@@ -11,20 +11,20 @@ import numpy as np
 from automatte.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("weights")
-SIDE_MULTIPLE = 32
-"""Each network halves its input up to five times."""
+SIDE_MULTIPLE = 16
+"""The networks that run on tiles halve them four times. The others do so once more."""
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider")
 _loading = threading.Lock()
 
 
-def run_network(name: str, planes: Floats) -> Floats:
+def run_network(name: str, planes: Floats, multiple: int = SIDE_MULTIPLE) -> Floats:
     """Run a network on (C, H, W) planes of any size, on the calling thread."""
     with _loading:
         session = _session(name)
     _, height, width = planes.shape
-    if height % SIDE_MULTIPLE or width % SIDE_MULTIPLE:
-        padding = (0, 0), (0, -height % SIDE_MULTIPLE), (0, -width % SIDE_MULTIPLE)
+    if height % multiple or width % multiple:
+        padding = (0, 0), (0, -height % multiple), (0, -width % multiple)
         planes = np.pad(planes, padding, "symmetric")
     outputs: Floats = session.run(None, {"planes": planes[None]})[0]
     return outputs[0, :, :height, :width]

@@ -31,8 +31,18 @@ def _fit(
         for x in range(width):
             n = r = g = b = a = rr = rg = rb = gg = gb = bb = ra = ga = ba = 0.0
             top, left = max(min(y - 1, height - 3), 0), max(min(x - 1, width - 3), 0)
-            for v in range(np.uint32(top), np.uint32(min(top + 3, height))):
-                for u in range(np.uint32(left), np.uint32(min(left + 3, width))):
+            rows = range(np.uint32(top), np.uint32(min(top + 3, height)))
+            columns = range(np.uint32(left), np.uint32(min(left + 3, width)))
+            own, varies = alpha[y, x], False
+            for v in rows:
+                for u in columns:
+                    varies |= alpha[v, u] != own
+            if not varies:
+                lines[y, x, 0] = lines[y, x, 1] = lines[y, x, 2] = 0
+                lines[y, x, 3] = own
+                continue
+            for v in rows:
+                for u in columns:
                     red, green = np.float64(image[v, u, 0]), np.float64(image[v, u, 1])
                     blue, value = np.float64(image[v, u, 2]), np.float64(alpha[v, u])
                     n, r, g, b, a = n + 1, r + red, g + green, b + blue, a + value

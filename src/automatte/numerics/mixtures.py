@@ -57,6 +57,7 @@ def weigh_mixtures(
     xs: Indices,
     count: int,
     radius: float,
+    tolerance: float = BRIGHT_TOLERANCE,
 ) -> Evidence:
     """Try pairs of a foreground and a background sample at the pixels (`ys`, `xs`).
 
@@ -67,7 +68,7 @@ def weigh_mixtures(
     angles = np.arange(count) * _GOLDEN_ANGLE + np.arange(_TURNS)[:, None]
     radii = np.geomspace(0.3, 3, count)
     spirals = np.stack([radii * np.sin(angles), radii * np.cos(angles)], axis=1, dtype=np.float32)
-    tolerances, radius = (DARK_TOLERANCE**2, BRIGHT_TOLERANCE**2), float(radius)
+    tolerances, radius = (DARK_TOLERANCE**2, tolerance**2), float(radius)
     out = np.empty((5, len(ys)), np.float32)
 
     def weigh(start: int, stop: int) -> None:

@@ -11,20 +11,36 @@ _FAR = 1e7
 
 def dilate(flags: Flags, radius: int = 1) -> Flags:
     """Add every pixel within an octagon of `radius`. Radius 1 is the 3x3 square."""
-    for step in range(radius):
-        grown = flags.copy()
-        grown[1:] |= flags[:-1]
-        grown[:-1] |= flags[1:]
-        across = flags if step % 2 else grown.copy()
-        grown[:, 1:] |= across[:, :-1]
-        grown[:, :-1] |= across[:, 1:]
-        flags = grown
-    return flags
+    planes = np.zeros((2, flags.shape[0] + 2, flags.shape[1] + 2), np.uint8)
+    planes[0, 1:-1, 1:-1] = flags
+    _grow(planes, radius)
+    return planes[radius % 2, 1:-1, 1:-1].view(bool).copy()
+
+
+@kernel
+def _grow(planes: Labels, steps: int) -> None:
+    """By a square and a cross in turn, from each plane into the other. The frames stay clear."""
+    for step in range(steps):
+        flags, grown = planes[step % 2], planes[1 - step % 2]
+        corners = np.uint8(1 - step % 2)
+        for y in range(1, len(flags) - 1):
+            above, own, below, out = flags[y - 1], flags[y], flags[y + 1], grown[y]
+            for x in range(len(own) - 2):
+                cross = own[x] | own[x + 1] | own[x + 2] | above[x + 1] | below[x + 1]
+                out[x + 1] = cross | corners & (above[x] | above[x + 2] | below[x] | below[x + 2])
 
 
 def erode(flags: Flags, radius: int = 1) -> Flags:
     """Keep the pixels whose whole octagon is set. The outside of the picture counts as set."""
     return ~dilate(~flags, radius)
+
+
+def local_maximum(plane: Floats, radius: int) -> Floats:
+    """The greatest value in the square around each pixel."""
+    plane = np.pad(plane, radius, "edge")
+    for _ in range(2):
+        plane = np.max([plane[at:][: len(plane) - 2 * radius] for at in range(2 * radius + 1)], 0).T
+    return plane
 
 
 def pixels_of(flags: Flags) -> tuple[Indices, Indices]:

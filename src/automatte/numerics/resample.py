@@ -22,7 +22,12 @@ def shrink(picture: Floats, factor: int) -> Floats:
     """Average blocks of `factor` x `factor` pixels."""
     if factor == 1:
         return picture
-    return convolve(picture, np.full(factor, 1 / factor), step=factor, first=0)
+
+    def taps(side: int) -> Taps:
+        places = (np.arange(0, side, factor)[:, None] + np.arange(factor)).clip(0, side - 1)
+        return places.astype(np.int32), np.full(places.shape, 1 / factor, np.float32)
+
+    return _filter(picture, taps(picture.shape[0]), taps(picture.shape[1]))
 
 
 def blur(picture: Floats, sigma: float) -> Floats:
@@ -34,21 +39,17 @@ def blur(picture: Floats, sigma: float) -> Floats:
     return enlarge(blurred, factor, picture.shape)
 
 
-def convolve(
-    picture: Floats, weights: np.typing.ArrayLike, step: int = 1, first: int | None = None
-) -> Floats:
-    """Filter both axes, with replicated borders, and keep every `step`th pixel.
+def convolve(picture: Floats, weights: np.typing.ArrayLike) -> Floats:
+    """Filter both axes by an odd number of centred weights, with replicated borders."""
+    row, source = np.asarray(weights, np.float32), _as_rows(picture)
+    channels, out = source.shape[1] // picture.shape[1], np.empty_like(source)
 
-    The first weight applies at the offset `first`. By default the weights are centred.
-    """
-    row = np.asarray(weights, np.float32)
-    offsets = np.arange(len(row)) + (-(len(row) // 2) if first is None else first)
+    def run(start: int, stop: int) -> None:
+        line = np.empty(source.shape[1] + (len(row) - 1) * channels, np.float32)
+        _convolve_rows(start, stop, source, row, channels, line, out)
 
-    def taps(side: int) -> Taps:
-        places = (np.arange(0, side, step)[:, None] + offsets).clip(0, side - 1)
-        return places.astype(np.int32), np.tile(row, (len(places), 1))
-
-    return _filter(picture, taps(picture.shape[0]), taps(picture.shape[1]))
+    parallel_ranges(run, len(out), max(1, _VALUES_PER_TASK // out.shape[1]))
+    return out.reshape(picture.shape)
 
 
 def enlarge(
@@ -94,8 +95,36 @@ def shape_within(shape: tuple[int, ...], most_pixels: int) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
+def _as_rows(picture: Floats) -> Floats:
+    return np.require(picture, np.float32, ["C", "W"]).reshape(len(picture), -1)
+
+
+@kernel
+def _convolve_rows(
+    start: int, stop: int, source: Floats, weights: Floats, channels: int, line: Floats, out: Floats
+) -> None:
+    reach, length = len(weights) // 2, source.shape[1]
+    border = reach * channels
+    middle = line[border : border + length]
+    for y in range(start, stop):
+        row = out[y]
+        for x in range(length):
+            middle[x] = row[x] = 0
+        for tap in range(len(weights)):
+            above, weight = source[min(max(y + tap - reach, 0), len(source) - 1)], weights[tap]
+            for x in range(length):
+                middle[x] += weight * above[x]
+        for x in range(border):
+            line[x] = middle[x % channels]
+            line[border + length + x] = middle[length - channels + x % channels]
+        for tap in range(len(weights)):
+            beside, weight = line[tap * channels :], weights[tap]
+            for x in range(length):
+                row[x] += weight * beside[x]
+
+
 def _filter(picture: Floats, rows: Taps, columns: Taps) -> Floats:
-    source = np.require(picture, np.float32, ["C", "W"]).reshape(len(picture), -1)
+    source = _as_rows(picture)
     channels = source.shape[1] // picture.shape[1]
     out = np.empty((len(rows[0]), len(columns[0]) * channels), np.float32)
     places = (columns[0].T[..., None] * channels + np.arange(channels)).astype(np.uint32)

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from automatte.arrays import UNKNOWN, Flags, Floats, labels_from
-from automatte.methods.edge_network import EdgeNetwork, from_mask
+from automatte.arrays import FOREGROUND, UNKNOWN, Flags, Floats, labels_from
+from automatte.methods.edge_network import EdgeNetwork, from_mask, near
 from automatte.numerics.regions import dilate, erode
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Scene
@@ -19,28 +19,33 @@ GROWTH = 1
 # A solve in it is drawn to the network's alpha by PULL / (predicted error^2 + _LEAST_VARIANCE).
 PULL = 1e-5
 _LEAST_VARIANCE = 1e-3
-_LEAST_PIXELS = 60_000
 
 
-def from_trimap(scene: Scene) -> Estimate:
+def from_trimap(scene: Scene, least_pixels: int = 60_000) -> Estimate:
     """The rough matte is made at half size, where the solve is quick and the network sees far."""
-    pixels = max(scene.labels.size // 4, _LEAST_PIXELS)
+    pixels = max(scene.labels.size // 4, least_pixels)
     small = scene.resized(shape_within(scene.picture.shape, pixels))
     rough = resize(EdgeNetwork().solve(small), scene.picture.shape)
-    # In smoke and glass the network does better when it is told what is unknown.
-    is_translucent = 4 * np.count_nonzero(erode(abs(rough - 0.5) < 0.4, 6)) > rough.sum()
-    soft = scene.labels == UNKNOWN if is_translucent else None
-    return band_around(scene, rough, soft, is_trimap=True)
-
-
-def band_around(
-    scene: Scene, rough: Floats, soft: Flags | None, is_trimap: bool = False
-) -> Estimate:
-    """`soft` pixels may have any alpha, whatever `rough` says."""
+    if 4 * np.count_nonzero(erode(abs(rough - 0.5) < 0.4, 6)) > rough.sum():
+        # It is smoke or glass.
+        start = scene.labels / np.float32(FOREGROUND)
+        return Estimate(start, scene.labels, np.zeros_like(start), scene.labels == UNKNOWN)
     started = time.perf_counter()
-    alpha, error = from_mask(
-        scene.image, scene.pin(rough), scene.labels == UNKNOWN if is_trimap else None
-    )
+    alpha, error = scene.pin(rough), np.zeros_like(rough)
+    near(scene.image, alpha, scene.labels == UNKNOWN, 0, [alpha, error])
+    return _band(scene, alpha, error, None, time.perf_counter() - started)
+
+
+def band_around(scene: Scene, mask: Floats, soft: Flags | None) -> Estimate:
+    """`soft` pixels may have any alpha, whatever `mask` says."""
+    started = time.perf_counter()
+    alpha, error = from_mask(scene.image, scene.pin(mask))
+    return _band(scene, alpha, error, soft, time.perf_counter() - started)
+
+
+def _band(
+    scene: Scene, alpha: Floats, error: Floats, soft: Flags | None, seconds: float
+) -> Estimate:
     alpha = scene.pin(alpha)
     unknown = dilate((error > UNSURE) | (abs(alpha - 0.5) < 0.5 - UNSURE), GROWTH)
     weight = np.float32(PULL) / (np.square(error, out=error) + np.float32(_LEAST_VARIANCE))
@@ -57,9 +62,8 @@ def band_around(
     labels = np.where(
         scene.labels == UNKNOWN, labels_from(inside & ~unknown, ~inside & ~unknown), scene.labels
     )
-    # This pass has not heard of the soft pixels, so with any it is no candidate for the edge.
-    stage = "edge" if soft is None else "extent"
-    trial = Trial(EdgeNetwork(solves=0), None, time.perf_counter() - started, None, stage, alpha)
-    # A half is no sample of either side.
-    start = alpha if soft is None else np.where(soft, np.float32(0.5), alpha)
-    return Estimate(start, labels, weight, trials=[trial])
+    if soft is not None:
+        # The network has not heard of them, so its matte is no candidate. A half is no sample.
+        return Estimate(np.where(soft, np.float32(0.5), alpha), labels, weight, soft)
+    trial = Trial(EdgeNetwork(), None, seconds, None, "edge", alpha)
+    return Estimate(alpha, labels, weight, trials=[trial])

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from automatte.arrays import Floats, Labels
+from automatte.arrays import Flags, Floats, Labels
 from automatte.hints import Hints
 from automatte.judge.learned import Bounds, Judge
 from automatte.models.semantic import Models
@@ -60,6 +60,8 @@ class Estimate:
     """The pixels that are settled, by the user or by a stage."""
     weight: Floats | None = None
     """How hard matting is drawn towards a rough `alpha`. `None` is not at all."""
+    soft: Flags | None = None
+    """The pixels, if any, where `alpha` says nothing: they may be smoke or glass."""
     bounds: Bounds | None = None
     """What the hints say of where the subject is, for the judge."""
     uncertainty: Floats | None = None

@@ -11,12 +11,12 @@ from automatte.numerics.resample import blur
 from automatte.stages.estimate import Estimate, Job
 from automatte.stages.trials import best_first, mattes_of
 
-# `training/fit.py` chooses these. A candidate's weight is (blurred error + FLOOR)^-POWER.
-BLUR = 3.0
-FLOOR = 0.01
-POWER = 6.0
+_BLUR = 3.0
+_LEAST_ERROR = 0.01
 # Fused alpha this near 0 or 1 is what a candidate with next to no weight has left there.
 _NEGLIGIBLE = 0.004
+# The edge network has already looked further out.
+_REACH = 8
 
 
 def judge(job: Job, estimate: Estimate) -> Estimate:
@@ -30,22 +30,22 @@ def judge(job: Job, estimate: Estimate) -> Estimate:
 
 
 def _fuse(job: Job, estimate: Estimate) -> Estimate:
-    judge, trials = job.judge(estimate), []
+    trials = []
     alpha, uncertainty, total = (np.zeros(job.shape, np.float32) for _ in range(3))
     for trial, candidate in zip(estimate.trials, mattes_of(estimate.trials), strict=True):
-        own = judge
-        if candidate.shape != job.shape:
-            own = Judge(job.picture.resized(candidate.shape), bounds=estimate.bounds)
-        errors = own.fine_errors(candidate)
-        # The candidates share their gross errors, which would only blunt the choice.
-        weight = _weight(errors)
-        own.add_gross_errors(errors, candidate)
-        scores = replace(paper_scores(own.picture, candidate), auto=score_of(errors))
-        trials.append(replace(trial, scores=scores))
-        if trial.stage == "edge":
+        if trial.stage == "extent":
+            judge = Judge(job.picture.resized(candidate.shape), bounds=estimate.bounds)
+            errors = judge.errors(candidate)
+        else:
+            judge = job.judge(estimate)
+            errors = judge.fine_errors(candidate, _REACH)
+            # The candidates share their gross errors, which would only blunt the choice.
+            weight = _weight(errors)
             total += weight
-            uncertainty += np.multiply(errors, weight, out=errors)
+            uncertainty += judge.add_gross_errors(errors, candidate) * weight
             alpha += np.multiply(candidate, weight, out=weight)
+        scores = replace(paper_scores(judge.picture, candidate), auto=score_of(errors))
+        trials.append(replace(trial, scores=scores))
     alpha /= total
     uncertainty /= total
     np.copyto(alpha, alpha.round(), where=abs(alpha - 0.5) > 0.5 - _NEGLIGIBLE)
@@ -55,6 +55,7 @@ def _fuse(job: Job, estimate: Estimate) -> Estimate:
 
 
 def _weight(errors: Floats) -> Floats:
-    weight = blur(errors, BLUR)
-    weight += np.float32(FLOOR)
-    return np.power(weight, np.float32(-POWER), out=weight)
+    """One over the variance nearby. Steeper weights win on generated scenes, and lose on photos."""
+    weight = blur(errors, _BLUR)
+    weight += np.float32(_LEAST_ERROR)
+    return np.reciprocal(np.square(weight, out=weight), out=weight)

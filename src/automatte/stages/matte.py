@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from automatte.methods.colour_mixture import ColourMixture, Prior
 from automatte.methods.edge_network import EdgeNetwork, within_trimap
+from automatte.methods.veil import Veil
 from automatte.scene import Scene
 from automatte.stages.estimate import Estimate, Job
 from automatte.stages.search import search
@@ -31,11 +32,11 @@ def matte(job: Job, estimate: Estimate) -> Estimate:
 
 
 def default_trials(scene: Scene, rough: Estimate) -> list[Trial]:
-    """A solve that is drawn towards the network's matte, which is the other candidate."""
+    """A solve that is drawn towards the network's matte, and more where pixels are soft."""
     assert rough.weight is not None
     prior = Prior(rough.alpha, rough.weight)
     solved = timed(SOLVE, "edge", SOLVE.improve, scene, rough.alpha, prior)
-    if any(trial.stage == "edge" for trial in rough.trials):
+    if rough.soft is None:
         return [solved]
-    # There are soft pixels, which the network has yet to see as unknown.
-    return [timed(EdgeNetwork(), "edge", within_trimap, scene, *mattes_of([solved])), solved]
+    mended = timed(EdgeNetwork(), "edge", within_trimap, scene, *mattes_of([solved]))
+    return [mended, solved, timed(Veil(), "edge", Veil().solve, scene)]

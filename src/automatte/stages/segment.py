@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels
+from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Labels, labels_from
 from automatte.hints import Hints
 from automatte.judge.learned import Bounds
 from automatte.methods import segmenter
+from automatte.methods.veil import Veil
 from automatte.models.download import download
 from automatte.models.semantic import Models
 from automatte.numerics.regions import (
@@ -18,10 +19,11 @@ from automatte.numerics.regions import (
     distance_to,
     erode,
     has_both_classes,
+    local_maximum,
     resize_labels,
     stretch_labels,
 )
-from automatte.numerics.resample import resize, shape_within
+from automatte.numerics.resample import blur, resize, shape_within, shrunk_shape
 from automatte.scene import Picture, Scene
 from automatte.stages import corrections
 from automatte.stages.band import band_around, from_trimap
@@ -37,6 +39,7 @@ _STROKES_DEPTH = 0.09
 _PIXELS_MEASURED = 110_000
 # A solid taken for translucent is still matted well, and the reverse is not.
 _TRANSLUCENT = 0.2
+_PLAINLY_CLEAR = 0.1
 _PIXELS_BOUNDED = 48_000
 _MOST_PIXELS_KEPT = 900_000
 
@@ -150,15 +153,26 @@ def _by_models(picture: Picture, hints: Hints, models: Models) -> _Subject:
 
 def _from_strokes(picture: Picture, hints: Hints) -> _Subject:
     started = time.perf_counter()
-    chance, translucent = segmenter.predict(_overview(picture, hints))
+    overview = _overview(picture, hints)
+    chance, translucent = segmenter.predict(overview)
     trial = Trial(
         segmenter.Segmenter(), None, time.perf_counter() - started, None, "extent", chance
     )
     soft = hints.soft
     if 4 * np.count_nonzero(translucent > _TRANSLUCENT) > np.count_nonzero(chance > 0.5):
-        see_through = resize(dilate(translucent > _TRANSLUCENT / 20, 6), hints.shape) > 0.5
-        soft = see_through if soft is None else soft | see_through
+        chance, veiled = _unveil(overview, chance, dilate(translucent > _TRANSLUCENT / 20, 6))
+        veiled = resize(veiled, hints.shape) > 0.5
+        soft = veiled if soft is None else soft | veiled
     return _from_chance(hints, chance, soft)._replace(trials=[trial])
+
+
+def _unveil(scene: Scene, chance: Floats, unsure: Flags) -> tuple[Floats, Flags]:
+    """A quick matte of smoke or glass, and the `unsure` pixels not plainly solid or clear in it."""
+    found = labels_from((chance > 0.5) & ~unsure, (chance <= 0.5) & ~unsure)
+    scene = Scene(scene.picture, np.where(scene.labels == UNKNOWN, found, scene.labels))
+    alpha = resize(Veil().solve(scene.resized(shrunk_shape(chance.shape, 2))), scene.picture.shape)
+    plain = erode(alpha > 0.95, 2) | erode(blur(alpha, 3) < _PLAINLY_CLEAR, 2)
+    return alpha, unsure & ~plain
 
 
 def _from_chance(hints: Hints, chance: Floats, soft: Flags | None) -> _Subject:
@@ -168,11 +182,9 @@ def _from_chance(hints: Hints, chance: Floats, soft: Flags | None) -> _Subject:
 
 
 def _bounds(hints: Hints, chance: Floats, soft: Flags | None) -> Bounds:
-    from scipy import ndimage
-
     shape = _overview_shape(hints.shape, hints, _PIXELS_BOUNDED)
     small, free = resize(chance, shape), soft is not None and resize(soft, shape) > 0
-    least, most = ndimage.minimum_filter(small, 5), ndimage.maximum_filter(small, 5)
+    least, most = -local_maximum(-small, 2), local_maximum(small, 2)
     return Bounds(np.where(free, np.float32(0), least), np.where(free, np.float32(1), most))
 
 

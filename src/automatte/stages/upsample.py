@@ -13,6 +13,7 @@ from automatte.numerics.regions import erode, stretch_labels
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Scene
 from automatte.stages.estimate import Estimate, Job
+from automatte.stages.good_masks import keep_its_solid, with_its_density
 
 WORKING_PIXELS = 700_000
 """The picture size that the default's distances are meant for."""
@@ -27,9 +28,20 @@ _REACH = 8
 
 def upsample(job: Job, estimate: Estimate) -> Estimate:
     """Enlarge the matte to the size of the hints, and mend its edge on the photo's own pixels."""
+    mask = job.hints.mask if job.mode == "default" else None
+    if mask is not None:
+        estimate = replace(estimate, alpha=with_its_density(estimate.alpha, mask))
+    if job.shape == job.hints.shape:
+        estimate = replace(estimate, alpha=job.scene.pin(estimate.alpha))
+    else:
+        estimate = _enlarged(job, estimate)
+    if mask is not None:
+        keep_its_solid(estimate.alpha, job.hints)
+    return estimate
+
+
+def _enlarged(job: Job, estimate: Estimate) -> Estimate:
     hints = job.hints
-    if job.shape == hints.shape:
-        return replace(estimate, alpha=job.scene.pin(estimate.alpha))
     job.progress("Matting the edge at full size", 0.9)
     labels = hints.labels
     if hints.mask is not None:
