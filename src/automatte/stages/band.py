@@ -12,7 +12,7 @@ from automatte.scene import Scene
 from automatte.stages.estimate import Estimate
 from automatte.stages.trials import Trial
 
-# `training/fit.py` chooses these.
+# `training/fit.py` tries steps of these.
 # The band holds pixels whose predicted error is above this, and this many more around them.
 UNSURE = 0.02
 GROWTH = 1

@@ -7,7 +7,7 @@ from automatte.hints import Hints
 from automatte.models.edge_tiles import is_soft
 from automatte.numerics.resample import blur, resize
 
-# `training/fit.py` chooses this. A mask is off if this share of the change to it survives a blur.
+# A mask is off if this share of the change to it survives a blur.
 COARSE_SHARE = 0.55
 _FADE = 0.1
 _NEARLY_SOLID = 0.99
