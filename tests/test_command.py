@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import needs
 import numpy as np
 import pytest
 from commands import COMMAND, load, run, save, snapshot, started, strict_json, write_scene
@@ -157,8 +158,12 @@ def test_standard_streams(line, piped):
     assert np.array_equal(load(io.BytesIO(outcome.stdout_bytes)), load("file.png"))
 
 
+def test_a_click_outside_the_photo_is_refused():
+    needs.module("torch", "transformers")
+    assert "outside the photo" in run("cut photo.jpg --keep 128,0", status=2).stderr
+
+
 BEFORE_THE_WORK = [
-    ("cut photo.jpg --keep 128,0", "outside the photo"),
     (f"{CUT} --method svm-bp --set bogus=1", "bogus"),
     (f"{CUT} --method closed-form --set levels=1.5", "whole"),
     (f"{CUT} --method closed-form --set epsilon=nan", "epsilon"),

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from automatte.models.edge_tiles import update_near
+from automatte.models.edge_tiles import is_soft, update_near
 from automatte.models.networks import WEIGHTS
 from automatte.numerics.projections import project, residuals
 from automatte.numerics.push_pull import fill_from
+from automatte.numerics.resample import resize
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -72,6 +73,13 @@ def test_the_residual_is_the_change_that_mends_the_matte():
     planes = np.empty((3, 9, 7), np.float32)
     residuals(image, np.full_like(truth, 0.5), layers, planes)
     assert np.allclose(planes[0] / 4, truth - 0.5, atol=1e-3)
+
+
+@pytest.mark.parametrize("side", [600, 450, 250, 70])
+def test_a_hard_mask_is_still_hard_when_shrunk_and_a_soft_one_soft(side):
+    hard = np.float32(np.hypot(*np.mgrid[-300:300, -300:300]) < 200)
+    assert not is_soft(resize(hard, (side, side)))
+    assert is_soft(resize(ndimage.gaussian_filter(hard, 6), (side, side)))
 
 
 def test_the_weights_fit_in_five_megabytes():

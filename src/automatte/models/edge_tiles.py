@@ -31,8 +31,10 @@ def edge_of(alpha: Floats) -> Flags:
 
 
 def is_soft(mask: Floats) -> bool:
-    """Whether most of a mask's edge is fractional."""
-    return bool(2 * np.count_nonzero(abs(mask - 0.5) < 0.48) > np.count_nonzero(edge_of(mask)))
+    """Whether a mask's edge is wider than the one pixel that shrinking gives a hard one."""
+    inside = mask > 0.5
+    outline = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in (0, 1))
+    return bool(np.count_nonzero(abs(mask - 0.5) < 0.48) > 1.2 * outline)
 
 
 def update_near(
