@@ -158,8 +158,11 @@ def test_standard_streams(line, piped):
     assert np.array_equal(load(io.BytesIO(outcome.stdout_bytes)), load("file.png"))
 
 
-def test_a_click_outside_the_photo_is_refused():
+def test_a_click_outside_the_photo_is_refused_before_the_work(monkeypatch):
     needs.module("torch", "transformers")
+    monkeypatch.setattr(
+        "automatte.session.Session.cut", lambda *_, **__: pytest.fail("The work began.")
+    )
     assert "outside the photo" in run("cut photo.jpg --keep 128,0", status=2).stderr
 
 
