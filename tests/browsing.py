@@ -28,10 +28,17 @@ DELIVER = """([type, name, bytes]) => {
         ? new DragEvent(type, {dataTransfer: data, bubbles: true})
         : new ClipboardEvent(type, {clipboardData: data, bubbles: true}));
 }"""
+PLACE = """async ([across, down]) => {
+    const { stage, viewport } = await import("./viewport.js");
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    const [{ x, y, scale }, { left, top }] = [viewport.value, stage.getBoundingClientRect()];
+    return [left + x + scale * across, top + y + scale * down];
+}"""
 # Places are fractions of the photo's width and height.
 CENTRE, CORNER = (0.5, 0.5), (0.12, 0.2)
 ACROSS_THE_SUBJECT = [(0.42, 0.5), (0.58, 0.5)]
-ROUND_THE_EDGE = [(0.05, 0.9), (0.05, 0.05), (0.95, 0.05), (0.95, 0.9)]
+# It starts where no message can cover the photo.
+ROUND_THE_EDGE = [(0.05, 0.5), (0.05, 0.9), (0.05, 0.05), (0.95, 0.05), (0.95, 0.9)]
 
 
 def brush_at(layer, place):
@@ -82,12 +89,9 @@ class Tab:
         return np.asarray(shot).astype(int), np.array([box["x"], box["y"]]), ratio
 
     def place(self, fractions):
-        """Where a part of the photo is while it is fitted and centred."""
-        box = self.page.locator("#stage").bounding_box()
+        """Where a part of the photo is on the page, once that has been drawn."""
         size = np.array(self.page.inner_text("#photo-size").split()[::2], int)
-        room = np.array([box["width"], box["height"]])
-        shown = size * ((room - 28) / size).min()
-        return ([box["x"], box["y"]] + room / 2 + (np.array(fractions) - 0.5) * shown).tolist()
+        return self.page.evaluate(PLACE, (size * fractions).tolist())
 
     def shows(self, fractions, colour):
         def matches():
@@ -99,6 +103,8 @@ class Tab:
 
     def paint(self, key, places):
         self.press(key)
+        # Until the brush is over the stage, a message that takes room there moves the photo.
+        self.page.mouse.move(*self.place(CENTRE))
         self.page.mouse.move(*self.place(places[0]))
         self.page.mouse.down()
         for place in places[1:]:

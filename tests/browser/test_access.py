@@ -37,7 +37,7 @@ def test_a_sideways_scroll_pans(visit, client):
     zoom, (x, y) = tab.page.inner_text("#zoom-level"), tab.place(CENTRE)
     tab.page.mouse.move(x, y)
     tab.page.mouse.wheel(150, 4)
-    tab.shows((0.95, 0.5), (22, 23, 24))
+    tab.shows((1.02, 0.5), (22, 23, 24))
     tab.page.mouse.click(x - 150, y - 4)
     assert tab.marks(CENTRE) == ["keep"]
     assert tab.page.inner_text("#zoom-level") == zoom

@@ -67,8 +67,6 @@ def test_strokes_painted_with_the_editor_stopped_are_rescued_and_come_back(visit
         old.reaches("done")
     old.paint("r", [CORNER])
     old.says("your latest strokes are not saved")
-    # The message takes room from the photo, which is fitted again on the next frame.
-    old.page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
     old.paint("s", [LOW])
     expected = ["keep", "remove", "soft"]
     assert old.marks(CENTRE, CORNER, LOW) == expected
@@ -108,6 +106,21 @@ def test_unsaved_strokes_outlast_opening_another_photo(visit, client, monkeypatc
     tab.choose("Open", PHOTO, "again.png")
     tab.says("again.png")
     assert tab.marks(CENTRE, CORNER) == [None, "remove"]
+
+
+def test_a_message_moves_the_photo_only_once_the_brush_has_left_it(visit, client):
+    tab = visit(client)
+    tab.page.route("**/drafts/*", lambda route: route.abort())
+    before = tab.place(CORNER)
+    tab.paint("k", [CENTRE])
+    tab.says("not saved")
+    assert tab.place(CORNER) == before
+    tab.page.mouse.click(*before)
+    tab.page.mouse.move(1, 1)
+    box = tab.page.locator("#stage").bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    assert tab.place(CENTRE) == pytest.approx(middle, abs=1)
+    assert tab.marks(CORNER) == ["keep"]
 
 
 def test_soft_edge_and_old_erasing_take_no_stroke_away(visit, client):

@@ -6,9 +6,10 @@ import { bindRadios, byId } from "./dom.js";
 import { finishStroke } from "./history.js";
 import { drawTip } from "./ink.js";
 import { offerModels } from "./models.js";
-import { Signal, watchAll } from "./signal.js";
+import { watchAll } from "./signal.js";
 import {
   brushSize,
+  hover,
   modelsReady,
   selecting,
   spaceHeld,
@@ -30,9 +31,6 @@ const CLICK_SLIP = 6;
 const slider = byId("size", HTMLInputElement);
 const cursor = byId("cursor", HTMLElement);
 const soft = byId("soft", HTMLInputElement);
-
-/** Where the brush is on the stage, if anywhere. @type {Signal<Point | null>} */
-export const hover = new Signal(null);
 
 export const panning = () => tool.value === "pan" || spaceHeld.value;
 

@@ -1,10 +1,10 @@
 // Shortcuts, and painting from the keyboard.
 
-import { drag, hover, panning, press, resize, swap } from "./brush.js";
+import { drag, panning, press, resize, swap } from "./brush.js";
 import { openExport } from "./export.js";
 import { finishStroke, redo, undo } from "./history.js";
 import { choosePhoto } from "./opening.js";
-import { spaceHeld, tool, view, wetStroke } from "./state.js";
+import { hover, spaceHeld, tool, view, wetStroke } from "./state.js";
 import {
   clamp,
   fit,

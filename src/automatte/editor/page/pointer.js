@@ -1,9 +1,10 @@
 // Mouse, pen and touch on the stage. One pointer paints; two fingers pan and zoom.
 
 /** @import {Point} from "./types.js" */
-import { drag, hover, interrupt, panning, press } from "./brush.js";
+import { drag, interrupt, panning, press } from "./brush.js";
 import { oncePerFrame } from "./dom.js";
 import { finishStroke } from "./history.js";
+import { hover } from "./state.js";
 import { onStage, panBy, stage, zoomBy } from "./viewport.js";
 
 const MIDDLE_BUTTON = 1;

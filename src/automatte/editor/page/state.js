@@ -1,6 +1,6 @@
 // What the modules share. Each watches the signals that concern it.
 
-/** @import {Choice, Edit, Photo, Stroke, Upload} from "./types.js" */
+/** @import {Choice, Edit, Photo, Point, Stroke, Upload} from "./types.js" */
 /** @import {Layer} from "./layer.js" */
 import { Signal } from "./signal.js";
 
@@ -25,6 +25,8 @@ export const BLANK = { steps: [], start: {}, choice: AUTOMATIC };
 export const work = new Signal(null);
 /** The stroke being painted. @type {Signal<Stroke | null>} */
 export const wetStroke = new Signal(null);
+/** Where the brush is on the stage, if anywhere. @type {Signal<Point | null>} */
+export const hover = new Signal(null);
 
 /**
  * The matte on show. A preview has neither `cutout` nor `unsure`.

@@ -2,8 +2,8 @@
 
 /** @import {Point, Region} from "./types.js" */
 import { byId, contextOf, onClick } from "./dom.js";
-import { Signal } from "./signal.js";
-import { watchPhoto, wetStroke, work } from "./state.js";
+import { Signal, watchAll } from "./signal.js";
+import { hover, watchPhoto, wetStroke, work } from "./state.js";
 
 const MARGIN = 14;
 const MOST_ZOOM = 32;
@@ -137,14 +137,21 @@ export function clipToPhoto(context) {
 }
 
 export function startViewport() {
+  let owed = false;
   const refit = () => {
-    // The status line may grow at any time. The photo must not move under the brush.
-    if (wetStroke.value) viewport.set({ ...viewport.value });
+    owed = Boolean(wetStroke.value);
+    if (owed) viewport.set({ ...viewport.value });
     else if (fitted) fit();
     else panBy(0, 0);
   };
-  new ResizeObserver(refit).observe(stage);
-  // Moving to another screen changes the pixel ratio and not the stage's size.
+  new ResizeObserver(() => {
+    // A message may take room at any time. The photo must not move under the brush.
+    if (!hover.value) return refit();
+    owed = true;
+    viewport.set({ ...viewport.value });
+  }).observe(stage);
+  watchAll([hover, wetStroke], () => owed && !hover.value && refit());
+  // The user did this, or moved to another screen, which changes only the pixel ratio.
   addEventListener("resize", refit);
   watchPhoto(fit);
   onClick("zoom-in", zoomIn);
