@@ -17,6 +17,7 @@ import automatte
 from automatte.errors import CancelledError
 from automatte.numerics import kernel, regions, resample
 from automatte.numerics.guided import apply_colour_lines, fit_colour_lines
+from automatte.numerics.mixtures import find_sources, weigh_mixtures
 from automatte.numerics.random_walk import absorption
 from automatte.numerics.threads import cancellable, checkpoint, parallel_map
 
@@ -85,6 +86,42 @@ def test_colour_lines_reproduce_a_matte_that_is_linear_in_colour():
     assert np.allclose(
         apply_colour_lines(image, fit_colour_lines(image, alpha, 1e-9)), alpha, atol=1e-4
     )
+
+
+@quick
+@given(st.tuples(st.integers(1, 12), st.integers(1, 12)), st.integers(0, 99))
+def test_colour_lines_are_each_windows_ridge_regression(shape, seed):
+    rng = np.random.default_rng(seed)
+    image, alpha = rng.random((*shape, 3), np.float32), np.float32(rng.random(shape) < 0.9)
+    lines = fit_colour_lines(image, alpha, 0.01)
+    for place in np.ndindex(shape):
+        corner = np.minimum(np.subtract(place, 1), np.subtract(shape, 3)).clip(0)
+        window = tuple(slice(first, first + 3) for first in corner)
+        terms = np.insert(image[window].reshape(-1, 3), 3, 1, axis=1).astype(float)
+        normal = terms.T @ terms + np.diag([0.01, 0.01, 0.01, 0])
+        expected = np.linalg.solve(normal, terms.T @ alpha[window].ravel())
+        assert np.allclose(lines[place], expected, atol=1e-4)
+
+
+@quick
+@given(shapes, st.integers(1, 5), st.sampled_from([(), (3,)]))
+def test_shrinking_averages_blocks_and_repeats_the_border(shape, factor, channels):
+    picture = np.random.default_rng(0).random((*shape, *channels), np.float32)
+    padding = [(0, -side % factor) for side in shape] + [(0, 0)] * len(channels)
+    padded = np.pad(picture, padding, "edge")
+    blocks = padded.reshape(len(padded) // factor, factor, -1, factor, *channels)
+    assert np.allclose(resample.shrink(picture, factor), blocks.mean(axis=(1, 3)), atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [5, 16, 48])
+def test_sampled_pairs_of_two_colours_agree_on_the_true_alpha(count):
+    alpha = np.tile(np.linspace(-1, 2, 60, dtype=np.float32).clip(0, 1), (20, 1))
+    image = alpha[..., None] * np.float32([0.7, 0.2, -0.5]) + np.float32([0.1, 0.3, 0.8])
+    ys, xs = regions.pixels_of(abs(alpha - 0.5) < 0.45)
+    found = weigh_mixtures(image, find_sources(alpha == 1, alpha == 0), ys, xs, count, 5)
+    assert np.allclose(found.mean, alpha[ys, xs], atol=1e-3)
+    assert np.allclose(found.mixed, 1, atol=0.03)
+    assert max(found.solid.max(), found.clear.max()) < 0.01
 
 
 def test_a_walk_on_a_chain_is_the_gamblers_ruin():

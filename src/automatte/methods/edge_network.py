@@ -12,7 +12,7 @@ from automatte.models.edge_tiles import Window, edge_of, is_soft, update_near
 from automatte.models.inputs import edge_planes
 from automatte.models.networks import run_network
 from automatte.numerics.regions import any_in_block, dilate
-from automatte.numerics.resample import blur
+from automatte.numerics.resample import blur, resize, shape_within
 from automatte.scene import Scene
 
 REACH = 48
@@ -42,6 +42,13 @@ class EdgeNetwork(Method):
 
     def solve(self, scene: Scene) -> Floats:
         return within_trimap(scene, ColourMixture().solve(scene))
+
+
+def at_half_size(scene: Scene, least_pixels: int) -> Floats:
+    """A rough matte from a trimap, made where the solve is quick and the network sees far."""
+    shape = scene.picture.shape
+    small = scene.resized(shape_within(shape, max(scene.labels.size // 4, least_pixels)))
+    return scene.pin(resize(EdgeNetwork().solve(small), shape))
 
 
 def within_trimap(scene: Scene, rough: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from automatte.arrays import Flags, Floats
 from automatte.models.networks import SIDE_MULTIPLE
-from automatte.numerics.regions import any_in_block, distance_to
+from automatte.numerics.regions import any_in_block, distance_to, outline_length
 from automatte.numerics.resample import enlarge
 from automatte.numerics.threads import parallel_map
 
@@ -32,9 +32,7 @@ def edge_of(alpha: Floats) -> Flags:
 
 def is_soft(mask: Floats) -> bool:
     """Whether a mask's edge is wider than the one pixel that shrinking gives a hard one."""
-    inside = mask > 0.5
-    outline = sum(np.count_nonzero(np.diff(inside, axis=axis)) for axis in (0, 1))
-    return bool(np.count_nonzero(abs(mask - 0.5) < 0.48) > 1.2 * outline)
+    return bool(np.count_nonzero(abs(mask - 0.5) < 0.48) > 1.2 * outline_length(mask > 0.5))
 
 
 def update_near(

@@ -187,8 +187,7 @@ def _project(planes: Floats, colours: Floats, solid: Flags, clear: Flags) -> Non
     if not (solid.any() and clear.any()):
         planes[:] = 0
         return
-    front, back = (fill_from(colours, side) for side in (solid, clear))
-    project(*(each.reshape(len(each), -1) for each in (colours, front, back, planes)))
+    project(colours, fill_from(colours, solid), fill_from(colours, clear), planes)
 
 
 def _compress(values: Floats, half: float) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from automatte.arrays import Floats
+from automatte.arrays import Flags, Floats
 from automatte.numerics.kernel import kernel
 from automatte.numerics.threads import parallel_ranges
 
@@ -12,35 +12,62 @@ _ROWS_PER_TASK = 64
 def fit_colour_lines(image: Floats, alpha: Floats, epsilon: float) -> Floats:
     """Fit `alpha = a . colour + b` in each 3x3 window. Returns (H, W, 4): `a`, then `b`."""
     lines = np.empty((*alpha.shape, 4), np.float32)
-    parallel_ranges(_fit, len(alpha), _ROWS_PER_TASK, image, alpha, epsilon, lines)
+
+    def fit(start: int, stop: int) -> None:
+        _fit(start, stop, image, alpha, epsilon, np.zeros(alpha.shape[1] + 2, bool), lines)
+
+    parallel_ranges(fit, len(alpha), _ROWS_PER_TASK)
     return lines
 
 
 def apply_colour_lines(image: Floats, lines: Floats) -> Floats:
     """Evaluate one model at each pixel. The result is not clipped."""
-    alpha: Floats = np.einsum("ijk,ijk->ij", lines[..., :3], image) + lines[..., 3]
+    alpha = np.empty(image.shape[:2], np.float32)
+    _apply(image.reshape(-1), lines.reshape(-1), alpha.reshape(-1))
     return alpha
 
 
 @kernel
+def _apply(colours: Floats, lines: Floats, alpha: Floats) -> None:
+    for at in range(len(alpha)):
+        value = lines[4 * at + 3]
+        for k in range(3):
+            value += lines[4 * at + k] * colours[3 * at + k]
+        alpha[at] = value
+
+
+@kernel
 def _fit(
-    start: int, stop: int, image: Floats, alpha: Floats, epsilon: float, lines: Floats
+    start: int,
+    stop: int,
+    image: Floats,
+    alpha: Floats,
+    epsilon: float,
+    varies: Flags,
+    lines: Floats,
 ) -> None:
     height, width = alpha.shape
     for y in range(start, stop):
+        top = max(min(y - 1, height - 3), 0)
+        above, own, below = (
+            alpha[top],
+            alpha[min(top + 1, height - 1)],
+            alpha[min(top + 2, height - 1)],
+        )
+        # Most windows are flat, and are told so a row at a time.
         for x in range(width):
-            n = r = g = b = a = rr = rg = rb = gg = gb = bb = ra = ga = ba = 0.0
-            top, left = max(min(y - 1, height - 3), 0), max(min(x - 1, width - 3), 0)
-            rows = range(np.uint32(top), np.uint32(min(top + 3, height)))
-            columns = range(np.uint32(left), np.uint32(min(left + 3, width)))
-            own, varies = alpha[y, x], False
-            for v in rows:
-                for u in columns:
-                    varies |= alpha[v, u] != own
-            if not varies:
+            varies[x] = (above[x] != own[x]) | (below[x] != own[x])
+        for x in range(width - 1):
+            varies[x] |= own[x] != own[x + 1]
+        for x in range(width):
+            left = np.uint32(max(min(x - 1, width - 3), 0))
+            if not (varies[left] | varies[left + 1] | varies[left + 2]):
                 lines[y, x, 0] = lines[y, x, 1] = lines[y, x, 2] = 0
-                lines[y, x, 3] = own
+                lines[y, x, 3] = own[x]
                 continue
+            n = r = g = b = a = rr = rg = rb = gg = gb = bb = ra = ga = ba = 0.0
+            rows = range(np.uint32(top), np.uint32(min(top + 3, height)))
+            columns = range(left, np.uint32(min(left + 3, width)))
             for v in rows:
                 for u in columns:
                     red, green = np.float64(image[v, u, 0]), np.float64(image[v, u, 1])

@@ -9,7 +9,7 @@ from automatte.numerics import lanes
 from automatte.numerics.kernel import inline, kernel
 from automatte.numerics.lanes import WIDTH, Lanes
 from automatte.numerics.regions import nearest
-from automatte.numerics.threads import parallel_ranges
+from automatte.numerics.threads import parallel_map, parallel_ranges
 
 # The colour error that makes an explanation an eighth as likely, at black and what white adds.
 DARK_TOLERANCE = 0.004
@@ -47,7 +47,8 @@ class Evidence(NamedTuple):
 
 def find_sources(solid: Flags, clear: Flags) -> Sources:
     """Index the pixels that samples may come from. Neither set may be empty."""
-    return nearest(solid), nearest(clear)
+    to_solid, to_clear = parallel_map(nearest, (solid, clear))
+    return to_solid, to_clear
 
 
 def weigh_mixtures(
@@ -73,7 +74,8 @@ def weigh_mixtures(
 
     def weigh(start: int, stop: int) -> None:
         fronts, backs = lanes.aligned_zeros(2, 3, count)
-        _weigh(start, stop, image, sources, ys, xs, tolerances, spirals, radius, fronts, backs, out)
+        scratch = fronts, backs, lanes.aligned_zeros(count, 5, WIDTH), lanes.aligned_zeros(count)
+        _weigh(start, stop, image, sources, ys, xs, tolerances, spirals, radius, *scratch, out)
 
     parallel_ranges(weigh, len(ys), _PIXELS_PER_TASK)
     return Evidence(*out)
@@ -88,10 +90,10 @@ def _soften_shading(r: float, g: float, b: float) -> tuple[float, float, float]:
 
 @inline
 def _gather(
-    image: Floats, index: Indices, y: int, x: int, radius: float, spiral: Floats, samples: Floats
+    colours: Floats, index: Indices, y: int, x: int, radius: float, spiral: Floats, samples: Floats
 ) -> None:
     height, width = index.shape
-    colours, closest = image.reshape(-1), index[y, x]
+    closest = index[y, x]
     scale = radius + np.sqrt((closest // width - y) ** 2 + (closest % width - x) ** 2)
     for sample in range(samples.shape[1]):
         v = min(max(y + int(scale * spiral[0, sample]), 0), height - 1)
@@ -116,6 +118,26 @@ def _offsets(samples: Floats, at: int, r: float, g: float, b: float) -> tuple[La
     return reds - r, greens - g, lanes.load(samples, 2 * count + at) - b
 
 
+@inline
+def _pair(fronts: Floats, backs: Floats, least_span: float, pairs: Floats) -> None:
+    """For each pair: alpha as a linear function of colour, and |F - B|^2.
+
+    Each background sample meets one run of the foreground samples.
+    """
+    count, at = fronts.shape[1], 0
+    for back in range(count):
+        r, g, b = backs[0, back], backs[1, back], backs[2, back]
+        dr, dg, db = _offsets(fronts, at, r, g, b)
+        span = dr * dr + dg * dg + db * db + least_span
+        scale, row = 1 / span, back * 5 * WIDTH
+        lanes.store(pairs, row, dr * scale)
+        lanes.store(pairs, row + WIDTH, dg * scale)
+        lanes.store(pairs, row + 2 * WIDTH, db * scale)
+        lanes.store(pairs, row + 3 * WIDTH, (dr * r + dg * g + db * b) * scale)
+        lanes.store(pairs, row + 4 * WIDTH, span)
+        at = at + WIDTH if at + WIDTH < count else 0
+
+
 @kernel
 def _weigh(
     start: int,
@@ -129,36 +151,38 @@ def _weigh(
     radius: float,
     fronts: Floats,
     backs: Floats,
+    pairs: Floats,
+    to_backs: Floats,
     out: Floats,
 ) -> None:
-    count = fronts.shape[1]
+    count, colours = fronts.shape[1], image.reshape(-1)
     zero, one = lanes.full(0), lanes.full(1)
     for pixel in range(start, stop):
         y, x = ys[pixel], xs[pixel]
-        if pixel == start or x % _PIXELS_SHARING_SAMPLES == 0 or xs[pixel - 1] != x - 1:
-            spiral = spirals[(y * 17 + x // _PIXELS_SHARING_SAMPLES * 7) % _TURNS]
-            _gather(image, sources[0], y, x, radius, spiral, fronts)
-            _gather(image, sources[1], y, x, radius, spiral, backs)
         r, g, b = _soften_shading(image[y, x, 0], image[y, x, 1], image[y, x, 2])
         tolerance = tolerances[0] + tolerances[1] * (r + g + b) * 2 / 3
+        if pixel == start or x % _PIXELS_SHARING_SAMPLES == 0 or xs[pixel - 1] != x - 1:
+            spiral = spirals[(y * 17 + x // _PIXELS_SHARING_SAMPLES * 7) % _TURNS]
+            _gather(colours, sources[0], y, x, radius, spiral, fronts)
+            _gather(colours, sources[1], y, x, radius, spiral, backs)
+            _pair(fronts, backs, 0.01 * tolerance, pairs)
         solid = clear = mixed = first = second = zero
         for at in range(0, count, WIDTH):
             dr, dg, db = _offsets(fronts, at, r, g, b)
             solid = solid + _likelihood(dr * dr + dg * dg + db * db, tolerance)
             dr, dg, db = _offsets(backs, at, r, g, b)
-            clear = clear + _likelihood(dr * dr + dg * dg + db * db, tolerance)
-            # Each run of foreground samples meets its own share of the background samples.
-            for back in range(at // WIDTH, count, count // WIDTH):
-                br, bg, bb = backs[0, back], backs[1, back], backs[2, back]
-                cr, cg, cb = r - br, g - bg, b - bb
-                dr, dg, db = _offsets(fronts, at, br, bg, bb)
-                span = dr * dr + dg * dg + db * db + 0.01 * tolerance
-                along = dr * cr + dg * cg + db * cb
-                alpha = lanes.minimum(lanes.maximum(along / span, zero), one)
-                error = cr * cr + cg * cg + cb * cb - alpha * (along + along - alpha * span)
-                weight = _likelihood(error, tolerance)
-                mixed, first = mixed + weight, first + weight * alpha
-                second = second + weight * alpha * alpha
+            lanes.store(to_backs, at, dr * dr + dg * dg + db * db)
+            clear = clear + _likelihood(lanes.load(to_backs, at), tolerance)
+        for back in range(count):
+            row = back * 5 * WIDTH
+            along = lanes.load(pairs, row) * r + lanes.load(pairs, row + WIDTH) * g
+            along = along + lanes.load(pairs, row + 2 * WIDTH) * b
+            along = along - lanes.load(pairs, row + 3 * WIDTH)
+            alpha = lanes.minimum(lanes.maximum(along, zero), one)
+            explained = lanes.load(pairs, row + 4 * WIDTH) * alpha * (along + along - alpha)
+            weight = _likelihood(to_backs[back] - explained, tolerance)
+            mixed, first = mixed + weight, first + weight * alpha
+            second = second + weight * alpha * alpha
         total = lanes.total(mixed)
         mean = lanes.total(first) / total
         out[0, pixel], out[1, pixel] = lanes.total(solid) / count, lanes.total(clear) / count

@@ -18,15 +18,40 @@ def _distance(square: np.float32) -> np.float32:
 
 @kernel
 def project(colours: Floats, front: Floats, back: Floats, out: Floats) -> None:
-    """From (3, N) planes: 2 (I - B).(F - B) / |F - B|^2 - 1, then |F - B|, |I - F| and |I - B|."""
-    for at in range(colours.shape[1]):
-        to_front = to_back = span = np.float32(0)
+    """2 (I - B).(F - B) / |F - B|^2 - 1, then |F - B|, |I - F| and |I - B|, as (4, H, W).
+
+    I is (3, H, W). F and B are at half that size.
+    """
+    width = colours.shape[2]
+    for y in range(colours.shape[1]):
+        alongs, spans, to_fronts, to_backs = out[0, y], out[1, y], out[2, y], out[3, y]
+        for x in range(width):
+            spans[x] = to_fronts[x] = to_backs[x] = 0
         for k in range(3):
-            f, b = front[k, at] - colours[k, at], back[k, at] - colours[k, at]
-            to_front, to_back, span = to_front + f * f, to_back + b * b, span + (f - b) * (f - b)
-        along = (to_back - to_front) / (span + _LEAST_SPAN)
-        out[0, at], out[1, at] = min(max(along, np.float32(-2)), np.float32(2)), _distance(span)
-        out[2, at], out[3, at] = _distance(to_front), _distance(to_back)
+            own, fronts, backs = colours[k, y], front[k, y >> 1], back[k, y >> 1]
+            _add_squares(own, fronts, to_fronts)
+            _add_squares(own, backs, to_backs)
+            for x in range(len(fronts)):
+                alongs[x] = (fronts[x] - backs[x]) ** 2 + (alongs[x] if k else np.float32(0))
+        spans[-1] = alongs[(width - 1) >> 1]
+        for x in range(width // 2):
+            spans[2 * x] = spans[2 * x + 1] = alongs[x]
+        for x in range(width):
+            along = (to_backs[x] - to_fronts[x]) / (spans[x] + _LEAST_SPAN)
+            alongs[x] = min(max(along, np.float32(-2)), np.float32(2))
+        for plane in range(1, 4):
+            squares = out[plane, y]
+            for x in range(width):
+                squares[x] = _distance(squares[x])
+
+
+@inline
+def _add_squares(row: Floats, half_row: Floats, sums: Floats) -> None:
+    for x in range(len(row) // 2):
+        sums[2 * x] += (row[2 * x] - half_row[x]) ** 2
+        sums[2 * x + 1] += (row[2 * x + 1] - half_row[x]) ** 2
+    if len(row) % 2:
+        sums[-1] += (row[-1] - half_row[-1]) ** 2
 
 
 @kernel

@@ -1,34 +1,54 @@
 """Filling in a picture from some of its pixels: push-pull (Gortler et al. 1996)."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from automatte.arrays import Flags, Floats
 from automatte.numerics.kernel import kernel
 
-_SMOOTHED_LEVELS = 2
-
 
 def fill_from(planes: Floats, known: Flags) -> Floats:
-    """Spread the `known` pixels of (C, H, W) planes smoothly over all. With none, give zeros.
+    """Spread the `known` pixels of (C, H, W) planes smoothly over all, at half size.
 
     Known pixels too become a mean over their neighbours, so that an outlier among them shows.
+    With none, the result is zeros.
     """
-    weighted = np.empty((len(planes) + 1, *known.shape), np.float32)
-    weighted[-1] = known
-    np.multiply(planes, weighted[-1], out=weighted[:-1])
-    pyramid = [weighted]
-    while pyramid[-1][0].size > 1:
-        count, height, width = pyramid[-1].shape
-        pyramid.append(np.empty((count, (height + 1) // 2, (width + 1) // 2), np.float32))
-        _pull(*pyramid[-2:])
-    coarser = np.zeros_like(pyramid[-1])
-    line = np.empty(known.shape[1] + 3, np.float32)
-    for level in pyramid[:-1][:_SMOOTHED_LEVELS]:
-        level[:] = 0
+    count, height, width = planes.shape
+    pyramid: list[Floats] = []
+    while len(pyramid) < 2 or height * width > 1:
+        height, width = (height + 1) // 2, (width + 1) // 2
+        pyramid.append(np.empty((count + 1, height, width), np.float32))
+    _weigh(planes, known.view(np.uint8), pyramid[0])
+    for fine, coarse in pairwise(pyramid):
+        _pull(fine, coarse)
+    pyramid[0][:] = 0
+    coarser, line = np.zeros_like(pyramid[-1]), np.empty(known.shape[1] + 3, np.float32)
     for level in reversed(pyramid):
         _push(coarser, level, line)
         coarser = level
-    return weighted[:-1]
+    return coarser[:-1]
+
+
+@kernel
+def _weigh(planes: Floats, known: np.typing.NDArray[np.uint8], coarse: Floats) -> None:
+    """The mean of each 2x2 block's known pixels, and a last plane of whether it has any."""
+    count, height, width = planes.shape
+    for y in range(coarse.shape[1]):
+        rows = 2 * y, min(2 * y + 1, height - 1)
+        upper, lower, weights = known[rows[0]], known[rows[1]], coarse[count, y]
+        weights[-1] = upper[-1] + lower[-1]
+        for x in range(width // 2):
+            weights[x] = np.uint8(upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1])
+        for plane in range(count):
+            top, bottom, out = planes[plane, rows[0]], planes[plane, rows[1]], coarse[plane, y]
+            out[-1] = (top[-1] * upper[-1] + bottom[-1] * lower[-1]) / max(weights[-1], 1)
+            for x in range(width // 2):
+                left = top[2 * x] * upper[2 * x] + bottom[2 * x] * lower[2 * x]
+                right = top[2 * x + 1] * upper[2 * x + 1] + bottom[2 * x + 1] * lower[2 * x + 1]
+                out[x] = (left + right) / max(weights[x], np.float32(1))
+        for x in range(len(weights)):
+            weights[x] = min(weights[x], np.float32(1))
 
 
 @kernel

@@ -43,6 +43,11 @@ def local_maximum(plane: Floats, radius: int) -> Floats:
     return plane
 
 
+def outline_length(plane: Flags | Labels, step: int = 1) -> int:
+    """The number of changes between neighbours, estimated from every `step`th row and column."""
+    return step * sum(int(np.count_nonzero(np.diff(lines[::step]))) for lines in (plane, plane.T))
+
+
 def pixels_of(flags: Flags) -> tuple[Indices, Indices]:
     """The rows and columns of the set pixels, in raster order."""
     rows, columns = np.divmod(np.flatnonzero(flags).astype(np.int32), np.int32(flags.shape[1]))

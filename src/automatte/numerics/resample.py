@@ -22,12 +22,16 @@ def shrink(picture: Floats, factor: int) -> Floats:
     """Average blocks of `factor` x `factor` pixels."""
     if factor == 1:
         return picture
+    (height, width), source = shrunk_shape(picture.shape, factor), _as_rows(picture)
+    out = np.empty((height, width, *picture.shape[2:]), np.float32)
+    channels = source.shape[1] // picture.shape[1]
 
-    def taps(side: int) -> Taps:
-        places = (np.arange(0, side, factor)[:, None] + np.arange(factor)).clip(0, side - 1)
-        return places.astype(np.int32), np.full(places.shape, 1 / factor, np.float32)
+    def run(start: int, stop: int) -> None:
+        line = np.empty(width * factor * channels, np.float32)
+        _shrink_rows(start, stop, source, factor, channels, line, out.reshape(height, -1))
 
-    return _filter(picture, taps(picture.shape[0]), taps(picture.shape[1]))
+    parallel_ranges(run, height, max(1, _VALUES_PER_TASK // source.shape[1]))
+    return out
 
 
 def blur(picture: Floats, sigma: float) -> Floats:
@@ -97,6 +101,29 @@ def shape_within(shape: tuple[int, ...], most_pixels: int) -> tuple[int, int]:
 
 def _as_rows(picture: Floats) -> Floats:
     return np.require(picture, np.float32, ["C", "W"]).reshape(len(picture), -1)
+
+
+@kernel
+def _shrink_rows(
+    start: int, stop: int, source: Floats, factor: int, channels: int, line: Floats, out: Floats
+) -> None:
+    length, share = source.shape[1], np.float32(1 / factor**2)
+    for y in range(start, stop):
+        for x in range(length):
+            line[x] = 0
+        for tap in range(factor):
+            row = source[min(y * factor + tap, len(source) - 1)]
+            for x in range(length):
+                line[x] += share * row[x]
+        for x in range(length, len(line)):
+            line[x] = line[x - channels]
+        row = out[y]
+        for channel in range(channels):
+            for x in range(len(row) // channels):
+                at, total = x * factor * channels + channel, np.float32(0)
+                for tap in range(factor):
+                    total += line[np.uint32(at + tap * channels)]
+                row[np.uint32(x * channels + channel)] = total
 
 
 @kernel

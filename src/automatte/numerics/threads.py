@@ -66,6 +66,10 @@ def parallel_map(function: Callable[[Item], Value], items: Sequence[Item]) -> li
     Calls may nest: the caller never waits for work that has not started. The first failure, or
     Ctrl-C, stops the other items at their next checkpoint and is raised here.
     """
+    # Work that was called off at exit must stop here, since the pool no longer takes any.
+    checkpoint()
+    if len(items) == 1:
+        return [function(items[0])]
     values: dict[int, Value] = {}
     failures: list[BaseException] = []
     failed = threading.Event()
@@ -83,8 +87,6 @@ def parallel_map(function: Callable[[Item], Value], items: Sequence[Item]) -> li
             failures.append(failure)
             failed.set()
 
-    # Work that was called off at exit must stop here, since the pool no longer takes any.
-    checkpoint()
     spare = thread_count() - 1
     helpers = [
         _pool(spare).submit(copy_context().run, drain) for _ in range(min(spare, len(items) - 1))

@@ -5,9 +5,8 @@ import time
 import numpy as np
 
 from automatte.arrays import FOREGROUND, UNKNOWN, Flags, Floats, labels_from
-from automatte.methods.edge_network import EdgeNetwork, from_mask, near
+from automatte.methods.edge_network import EdgeNetwork, at_half_size, from_mask, near
 from automatte.numerics.regions import dilate, erode
-from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Scene
 from automatte.stages.estimate import Estimate
 from automatte.stages.trials import Trial
@@ -22,16 +21,14 @@ _LEAST_VARIANCE = 1e-3
 
 
 def from_trimap(scene: Scene, least_pixels: int = 60_000) -> Estimate:
-    """The rough matte is made at half size, where the solve is quick and the network sees far."""
-    pixels = max(scene.labels.size // 4, least_pixels)
-    small = scene.resized(shape_within(scene.picture.shape, pixels))
-    rough = resize(EdgeNetwork().solve(small), scene.picture.shape)
-    if 4 * np.count_nonzero(erode(abs(rough - 0.5) < 0.4, 6)) > rough.sum():
+    """The network mends a matte that was made at half size."""
+    alpha = at_half_size(scene, least_pixels)
+    if 4 * np.count_nonzero(erode(abs(alpha - 0.5) < 0.4, 6)) > alpha.sum():
         # It is smoke or glass.
         start = scene.labels / np.float32(FOREGROUND)
         return Estimate(start, scene.labels, np.zeros_like(start), scene.labels == UNKNOWN)
     started = time.perf_counter()
-    alpha, error = scene.pin(rough), np.zeros_like(rough)
+    error = np.zeros_like(alpha)
     near(scene.image, alpha, scene.labels == UNKNOWN, 0, [alpha, error])
     return _band(scene, alpha, error, None, time.perf_counter() - started)
 

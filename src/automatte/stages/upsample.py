@@ -9,7 +9,7 @@ from automatte.arrays import BACKGROUND, FOREGROUND, UNKNOWN, Flags, Floats, Lab
 from automatte.hints import Hints
 from automatte.methods.edge_network import near
 from automatte.models.edge_tiles import edge_of
-from automatte.numerics.regions import erode, stretch_labels
+from automatte.numerics.regions import erode, outline_length, stretch_labels
 from automatte.numerics.resample import resize, shape_within
 from automatte.scene import Scene
 from automatte.stages.estimate import Estimate, Job
@@ -78,9 +78,7 @@ def working_shape(hints: Hints) -> tuple[int, int]:
 
 
 def _outline(plane: Labels | Flags) -> float:
-    """The number of changes between neighbours, estimated from some rows and columns."""
-    step = max(1, max(plane.shape) // _OUTLINE_LINES)
-    return float(step * sum(np.count_nonzero(np.diff(lines[::step])) for lines in (plane, plane.T)))
+    return outline_length(plane, max(1, max(plane.shape) // _OUTLINE_LINES))
 
 
 def _finest_parts(mask: Floats, small_shape: tuple[int, int]) -> Labels:
