@@ -46,17 +46,17 @@ class Judge:
     def errors(self, alpha: Floats) -> Floats:
         """The predicted absolute error of each pixel of the picture. `alpha` may be larger."""
         alpha = resize(alpha, self.picture.shape)
-        return self.add_gross_errors(self.fine_errors(alpha), alpha)
+        return self.add_gross_errors(self.fine_errors(alpha, edge_of(alpha), _REACH), alpha)
 
-    def fine_errors(self, alpha: Floats, reach: int = _REACH) -> Floats:
-        """The errors within `reach` of the matte's edge."""
+    def fine_errors(self, alpha: Floats, seeds: Flags, reach: int) -> Floats:
+        """The errors within `reach` of `seeds`."""
 
         def compute(window: Window, _: Flags) -> Floats:
             planes = judge_planes(self.picture.image[window], alpha[window])
             return run_network("fine_judge", planes)
 
         errors = np.zeros_like(alpha)
-        update_near([errors], edge_of(alpha), reach, compute)
+        update_near([errors], seeds, reach, compute)
         return errors
 
     def add_gross_errors(self, errors: Floats, alpha: Floats) -> Floats:

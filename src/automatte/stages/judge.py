@@ -1,22 +1,23 @@
 """From trials to one matte: fuse the default's by their predicted errors, or take the best."""
 
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
-from automatte.arrays import Floats
+from automatte.arrays import Flags, Floats
 from automatte.judge.criteria import paper_scores
 from automatte.judge.learned import Judge, score_of
+from automatte.models.edge_tiles import edge_of
 from automatte.numerics.resample import blur
+from automatte.numerics.threads import parallel_map
 from automatte.stages.estimate import Estimate, Job
-from automatte.stages.trials import best_first, mattes_of
+from automatte.stages.trials import Trial, best_first, mattes_of
 
 _BLUR = 3.0
 _LEAST_ERROR = 0.01
 # Fused alpha this near 0 or 1 is what a candidate with next to no weight has left there.
 _NEGLIGIBLE = 0.004
-# The edge network has already looked further out.
-_REACH = 8
 
 
 def judge(job: Job, estimate: Estimate) -> Estimate:
@@ -30,28 +31,39 @@ def judge(job: Job, estimate: Estimate) -> Estimate:
 
 
 def _fuse(job: Job, estimate: Estimate) -> Estimate:
-    trials = []
+    # Each candidate is also judged where only another has an edge, or its losses would go unseen.
+    candidates = mattes_of(trial for trial in estimate.trials if trial.stage == "edge")
+    edges = reduce(np.logical_or, map(edge_of, candidates))
+    judged = parallel_map(partial(_judged, job, estimate, edges), estimate.trials)
     alpha, uncertainty, total = (np.zeros(job.shape, np.float32) for _ in range(3))
-    for trial, candidate in zip(estimate.trials, mattes_of(estimate.trials), strict=True):
-        if trial.stage == "extent":
-            judge = Judge(job.picture.resized(candidate.shape), bounds=estimate.bounds)
-            errors = judge.errors(candidate)
-        else:
-            judge = job.judge(estimate)
-            errors = judge.fine_errors(candidate, _REACH)
-            # The candidates share their gross errors, which would only blunt the choice.
-            weight = _weight(errors)
+    for trial, errors, weight in judged:
+        if weight is not None:
             total += weight
-            uncertainty += judge.add_gross_errors(errors, candidate) * weight
-            alpha += np.multiply(candidate, weight, out=weight)
-        scores = replace(paper_scores(judge.picture, candidate), auto=score_of(errors))
-        trials.append(replace(trial, scores=scores))
+            uncertainty += np.multiply(errors, weight, out=errors)
+            alpha += np.multiply(mattes_of([trial])[0], weight, out=weight)
     alpha /= total
     uncertainty /= total
     np.copyto(alpha, alpha.round(), where=abs(alpha - 0.5) > 0.5 - _NEGLIGIBLE)
-    return Estimate(
-        alpha, estimate.labels, uncertainty=uncertainty, trials=best_first(trials, "auto")
-    )
+    trials = best_first((trial for trial, _, _ in judged), "auto")
+    return Estimate(alpha, estimate.labels, uncertainty=uncertainty, trials=trials)
+
+
+def _judged(
+    job: Job, estimate: Estimate, edges: Flags, trial: Trial
+) -> tuple[Trial, Floats, Floats | None]:
+    """The trial with its scores, its errors, and its weight if it is one to fuse."""
+    (candidate,), weight = mattes_of([trial]), None
+    if trial.stage == "extent":
+        judge = Judge(job.picture.resized(candidate.shape), bounds=estimate.bounds)
+        errors = judge.errors(candidate)
+    else:
+        judge = job.judge(estimate)
+        errors = judge.fine_errors(candidate, edges, 0)
+        # The candidates share their gross errors, which would only blunt the choice.
+        weight = _weight(errors)
+        judge.add_gross_errors(errors, candidate)
+    scores = replace(paper_scores(judge.picture, candidate), auto=score_of(errors))
+    return replace(trial, scores=scores), errors, weight
 
 
 def _weight(errors: Floats) -> Floats:
