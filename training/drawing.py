@@ -72,7 +72,11 @@ def curves(rng, starts, angles, lengths, bend, curl=0.0, period=20.0, steps=12):
 
 
 def draw_strands(layer, paths, widths, colours):
-    """Paint over a premultiplied RGBA `layer`. `widths` has one for each point of each path."""
+    """Paint over a premultiplied RGBA `layer`.
+
+    `widths` has one for each point of each path. `colours` has that, or one for each path.
+    """
+    colours = np.broadcast_to(colours.reshape(len(paths), -1, 3), (*paths.shape[:2], 3))
     arrays = (np.ascontiguousarray(each, np.float32) for each in (paths, widths, colours))
     _draw_strands(layer, *arrays, np.zeros(layer.shape[:2], np.float32))
 
@@ -99,15 +103,11 @@ def _draw_strands(layer, paths, widths, colours, cover):
                     if share > had + 1e-3:
                         cover[y, x], added = 2 * strand + share, (share - had) / (1 - had)
                         for k in range(3):
-                            layer[y, x, k] += added * (colours[strand, k] - layer[y, x, k])
+                            here, there = colours[strand, step, k], colours[strand, step + 1, k]
+                            layer[y, x, k] += added * (here + t * (there - here) - layer[y, x, k])
                         layer[y, x, 3] += added * (1 - layer[y, x, 3])
 
 
 def any_turn(rng, picture):
     """One of the eight flips and quarter turns."""
     return np.rot90(picture[:: rng.choice([-1, 1])], rng.integers(4))
-
-
-def mirror(rng, picture):
-    """Flip left and right, or not. Whole scenes have an up and a down."""
-    return picture[:, :: rng.choice([-1, 1])]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from training import subjects, textures
+from training import subjects, textures, thickets
 from training.drawing import blur, log_uniform, mix, noise, resize
 from training.textures import pick
 
@@ -30,15 +30,18 @@ def _labelled_crop(rng, photos, size):
 
 # How often each kind of subject is drawn. "as shot" is a crop of a labelled photo.
 KINDS = {
-    "as shot": (None, 0.19),
-    "labelled": (_relabelled, 0.1),
-    "hairy": (subjects.hairy, 0.2),
-    "whiskered": (subjects.whiskered, 0.11),
-    "solid": (subjects.solid, 0.09),
-    "stamp": (subjects.stamp, 0.06),
-    "leafy": (subjects.leafy, 0.085),
-    "mesh": (subjects.mesh, 0.035),
-    "off the edge": (subjects.off_the_edge, 0.08),
+    "as shot": (None, 0.17),
+    "labelled": (_relabelled, 0.08),
+    "hairy": (subjects.hairy, 0.15),
+    "tangle": (thickets.tangle, 0.1),
+    "whiskered": (subjects.whiskered, 0.1),
+    "solid": (subjects.solid, 0.08),
+    "stamp": (subjects.stamp, 0.05),
+    "leafy": (subjects.leafy, 0.05),
+    "foliage": (thickets.foliage, 0.06),
+    "mesh": (subjects.mesh, 0.025),
+    "basket": (thickets.basket, 0.02),
+    "off the edge": (subjects.off_the_edge, 0.065),
     "smoke": (subjects.smoke, 0.02),
     "glass": (subjects.glass, 0.03),
 }

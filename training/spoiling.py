@@ -10,7 +10,7 @@ from training.textures import pick
 
 def slightly(rng, alpha, scale=1.0):
     """Blurred, shifted, hardened, grown, shrunk, hazy, noisy or a mask, by some pixels."""
-    size, fault = len(alpha), pick(rng, [0, 0, 1, 1, 2, 3, 4, 5, 6, 6, 6, 6, 6])
+    size, fault = len(alpha), pick(rng, [0, 0, 1, 1, 2, 3, 4, 5, 5, 6, 6, 6, 6])
     if fault == 0:
         return blur(alpha, scale * log_uniform(rng, 0.5, 4))
     if fault == 1:
@@ -27,10 +27,19 @@ def slightly(rng, alpha, scale=1.0):
         spread = blur(alpha, scale * rng.uniform(3, 12))
         return (alpha + haze * 4 * spread * (1 - spread)).clip(0, 1)
     if fault == 5:
-        return alpha ** log_uniform(rng, 0.5, 2)
+        return alpha ** np.exp(rng.normal(0, 0.4) + rng.uniform(0, 0.5) * noise(rng, size, 50))
     if scale < 1:
         return warp(rng, (blur(alpha, rng.uniform(0, 1.2)) > 0.5).astype(np.float32), 0.4, 12)
     return hints.mask(rng, alpha)
+
+
+def speckled(rng, alpha):
+    """With a few faint specks or wisps, and perhaps grain, as measured and solved mattes have."""
+    size = len(alpha)
+    specks = noise(rng, size, log_uniform(rng, 1.5, 8)) + noise(rng, size, 40)
+    specks = (specks - np.quantile(specks, 1 - log_uniform(rng, 1e-4, 0.02))).clip(0, 1)
+    grain = abs(rng.standard_normal(alpha.shape, np.float32)) * pick(rng, [0, 0.003, 0.008])
+    return alpha + (1 - 2 * alpha) * (specks * log_uniform(rng, 0.1, 1) + grain).astype(np.float32)
 
 
 def grossly(rng, alpha):

@@ -244,18 +244,25 @@ def leafy(rng, photos, size):
 def mesh(rng, photos, size):
     """Wire, netting or spokes beside a solid, often in a frame."""
     colours, alpha = body(rng, photos, size, angular=True)
+    pitch, angle = log_uniform(rng, 4, 36), rng.uniform(0, np.pi)
+    angles = (angle, angle + rng.uniform(0.6, 1.6))[: rng.integers(1, 3)]
+    wires = netting(rng, size, pitch, min(log_uniform(rng, 0.6, 5), pitch / 2), angles)
+    edge = depth(alpha > 0.5) + rng.uniform(25, 110)
+    frame = (rng.uniform(0, 4) - abs(edge)).clip(0, 1)
+    return layer_of(colours, np.maximum.reduce([alpha, frame, wires * edge.clip(0, 1)]))
+
+
+def netting(rng, size, pitch, width, angles):
+    """The cover of one set of parallel wires for each angle."""
     ys, xs = np.indices((size, size), np.float32)
-    pitch, open_share, angle = log_uniform(rng, 4, 36), 1.0, rng.uniform(0, np.pi)
-    width = min(log_uniform(rng, 0.6, 5), pitch / 2)
-    for turn in (0, rng.uniform(0.6, 1.6))[: rng.integers(1, 3)]:
-        across = xs * np.cos(angle + turn) + ys * np.sin(angle + turn) + 4 * noise(rng, size, size)
+    open_share = 1.0
+    for angle in angles:
+        across = xs * np.cos(angle) + ys * np.sin(angle) + 4 * noise(rng, size, size)
         away = abs(across % pitch - pitch / 2)
         open_share *= (
             1 - (np.minimum(away + 0.6, width / 2) - (away - 0.6).clip(-width / 2)).clip(0) / 1.2
         )
-    edge = depth(alpha > 0.5) + rng.uniform(25, 110)
-    frame = (rng.uniform(0, 4) - abs(edge)).clip(0, 1)
-    return layer_of(colours, np.maximum.reduce([alpha, frame, (1 - open_share) * edge.clip(0, 1)]))
+    return (1 - open_share).astype(np.float32)
 
 
 def smoke(rng, photos, size):
