@@ -12,7 +12,7 @@ needs.module("cv2", "onnx", "skimage", "torch")
 import torch  # noqa: E402
 
 from automatte.models import networks  # noqa: E402
-from training import export, hints, loop, photos, strokes, veils, wide_scenes  # noqa: E402
+from training import export, hints, loop, photos, pool, shipped, strokes, veils, wide_scenes  # noqa: E402
 from training import scenes as close  # noqa: E402
 from training.__main__ import TASKS  # noqa: E402
 
@@ -51,29 +51,55 @@ def test_tiles_of_wide_smoke_are_whole_and_their_solves_keep_to_the_trimap(sourc
         assert all((each == trimap / 255)[trimap != 128].all() for each in solves)
 
 
+@pytest.mark.parametrize(("upright", "ways"), [(True, 2), (False, 8)])
+def test_batches_are_whole_crops_turned_every_allowed_way(upright, ways):
+    places = np.indices((6, 6), np.float32)
+    task = SimpleNamespace(CROP=4, UPRIGHT=upright, examples=lambda *_: [places])
+    torch.manual_seed(0)
+    with pool.Pool(task, None, [0], torch.device("cpu"), workers=0) as examples:
+        crops = examples.batch(200).numpy()
+    corners = crops.min(axis=(2, 3), keepdims=True)
+    assert len(np.unique(corners, axis=0)) == 9
+    turned = [np.rot90(places[:, :4, :4], turns, (1, 2)) for turns in range(4 if ways == 8 else 1)]
+    expected = np.unique([*turned, *(each[..., ::-1] for each in turned)], axis=0)
+    assert np.array_equal(np.unique(crops - corners, axis=0), expected)
+
+
+def test_training_ends_when_its_minutes_do(sources, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "_FIRST_EXAMPLES", 2)
+    task = SimpleNamespace(**vars(TASKS["coarse_judge"]) | {"BATCH": 2})
+    loop.train(task, sources, tmp_path / "saved.pt", 1000, seed=0, workers=0, minutes=1e-6)
+    assert torch.load(tmp_path / "saved.pt")["step"] == 1
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_shipped_weights_load_back_into_their_network(name, sources):
+    task = TASKS[name]
+    planes = next(export.batches(task, sources, 2))
+    network = shipped.load_into(task.Network(), networks.WEIGHTS / f"{name}.onnx", planes).eval()
+    found = network.finish(network(torch.from_numpy(planes))).detach().numpy()
+    expected = np.array([networks.run_network(name, each, 32) for each in planes])
+    assert abs(found - expected).mean() < 0.1 * expected.std()
+
+
 @pytest.mark.parametrize("name", TASKS)
 def test_training_resumes_and_the_export_agrees_with_torch(
     name, sources, tmp_path, monkeypatch, request
 ):
-    monkeypatch.setattr(loop, "_FIRST_POOL", 2)
+    monkeypatch.setattr(pool, "_FIRST_EXAMPLES", 2)
+    monkeypatch.setattr(pool, "_CHUNK", 2)
     monkeypatch.setattr(loop, "_WARM_UP", 1)
-    task, checkpoint = (
-        SimpleNamespace(
-            **vars(TASKS[name]) | {"BATCH": 2, "CROP": 64 if name == "edge" else TASKS[name].CROP}
-        ),
-        tmp_path / "saved.pt",
-    )
+    task, checkpoint = SimpleNamespace(**vars(TASKS[name]) | {"BATCH": 2}), tmp_path / "saved.pt"
     heads = []
     for steps in (1, 2):
-        loop.train(task, sources, checkpoint, steps, seed=0)
+        loop.train(task, sources, checkpoint, steps, seed=0, workers=0)
         heads.append(loop.trained(task, checkpoint).unet.head.weight)
     assert not torch.equal(*heads)
 
     network = loop.trained(task, checkpoint)
-    export.export(task, network, sources, tmp_path / "new.onnx", batches=2)
+    export.export(task, network, sources, tmp_path / "new.onnx", calibrations=2)
     monkeypatch.setattr(networks, "WEIGHTS", tmp_path)
     request.addfinalizer(networks._session.cache_clear)
-    example = next(task.examples(np.random.default_rng(0), sources))
-    planes = np.float32(example[: network.unet.stem.shape[-1], :96, :32])
+    planes = next(export.batches(task, sources, 1))[0, :, :96, :32].copy()
     expected = network.finish(network(torch.from_numpy(planes)[None]))[0].detach().numpy()
     assert abs(networks.run_network("new", planes, 32) - expected).mean() < 0.1 * expected.std()

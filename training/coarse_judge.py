@@ -11,7 +11,7 @@ from automatte.models import inputs
 from automatte.numerics.regions import has_both_classes
 from automatte.scene import Picture, Scene
 from training import judging, spoiling, strokes
-from training.drawing import any_turn, blur, log_uniform, mirror, warp
+from training.drawing import any_turn, blur, log_uniform, warp
 from training.textures import pick
 from training.unet import UNet
 from training.wide_scenes import wide
@@ -20,10 +20,8 @@ PLANES = judging.MATTES * inputs.COARSE_JUDGE_PLANES
 CROP = 128
 BATCH = 4
 STEPS = 4_500
-REUSE = 4
-POOL = 1000
+UPRIGHT = True
 loss = judging.loss
-turn = mirror
 
 
 class Network(torch.nn.Module):

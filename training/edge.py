@@ -8,7 +8,7 @@ from automatte.methods.colour_mixture import ColourMixture
 from automatte.models import inputs
 from automatte.scene import Scene
 from training import hints, scenes, veils
-from training.drawing import any_turn, curves, draw_strands, log_uniform
+from training.drawing import curves, draw_strands, log_uniform
 from training.textures import pick
 from training.unet import UNet
 
@@ -16,9 +16,7 @@ PLANES = inputs.EDGE_PLANES
 CROP = 128
 BATCH = 12
 STEPS = 54_000
-REUSE = 8
-POOL = 2400
-turn = any_turn
+UPRIGHT = False
 _SIZE = 160
 # Solid and clear pixels are asked to overshoot by this much, so that clipping makes them exact.
 _MARGIN = 0.02

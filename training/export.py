@@ -10,6 +10,8 @@ import onnx
 import torch
 from onnxruntime import quantization
 
+from training import rewriting
+
 _ROUNDED_PLANES = "planes_DequantizeLinear_Output"
 
 
@@ -23,24 +25,26 @@ class _Finished(torch.nn.Module):
 
 
 class _Examples(quantization.CalibrationDataReader):
-    """Batches of inputs. Each layer's range is the mean of its ranges in them."""
+    """Each layer's range is the mean of its ranges in these batches."""
 
-    def __init__(self, task, photos, batches):
-        self._task, self._batches = task, batches
-        rng = np.random.default_rng(0)
-        self._made = (example for _ in count() for example in task.examples(rng, photos))
+    def __init__(self, planes):
+        self._feeds = ({"planes": each} for each in planes)
 
     def get_next(self):
-        if not self._batches:
-            return None
-        self._batches -= 1
-        task, side = self._task, self._task.CROP
-        planes = [each[: task.PLANES, :side, :side] for each in islice(self._made, task.BATCH)]
-        shape = -1, task.Network().unet.stem.shape[-1], side, side
-        return {"planes": np.array(planes, np.float32).reshape(shape)}
+        return next(self._feeds, None)
 
 
-def export(task, network, photos, path, batches=12):
+def batches(task, photos, size):
+    """Endless seeded batches of the network's inputs, each from `size` examples."""
+    rng, side = np.random.default_rng(0), task.CROP
+    made = (example for _ in count() for example in task.examples(rng, photos))
+    shape = -1, task.Network().unet.stem.shape[-1], side, side
+    while True:
+        planes = [each[: task.PLANES, :side, :side] for each in islice(made, size)]
+        yield np.array(planes, np.float32).reshape(shape)
+
+
+def export(task, network, photos, path, calibrations=12):
     with tempfile.TemporaryDirectory() as folder:
         floats = Path(folder) / "floats.onnx"
         _write_floats(network, floats)
@@ -53,7 +57,7 @@ def export(task, network, photos, path, batches=12):
         quantization.quantize_static(
             floats,
             path,
-            _Examples(task, photos, batches),
+            _Examples(islice(batches(task, photos, task.BATCH), calibrations)),
             nodes_to_quantize=layers,
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
@@ -66,6 +70,7 @@ def export(task, network, photos, path, batches=12):
     for node in model.graph.node:
         if node.name not in layers and node.input and node.input[0] == _ROUNDED_PLANES:
             node.input[0] = "planes"
+    rewriting.speed_up(model.graph)
     onnx.save(model, path)
 
 

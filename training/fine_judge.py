@@ -18,8 +18,8 @@ from automatte.stages.band import band_around, from_trimap
 from automatte.stages.matte import default_trials
 from automatte.stages.trials import mattes_of
 from training import hints, judging, scenes, spoiling, veils
-from training.drawing import any_turn, blur, log_uniform, noise
-from training.textures import pick
+from training.drawing import blur, log_uniform, noise
+from training.textures import backdrop, pick, surface
 from training.unet import UNet
 
 PLANES = judging.MATTES * inputs.JUDGE_PLANES
@@ -27,10 +27,8 @@ PLANES = judging.MATTES * inputs.JUDGE_PLANES
 CROP = 160
 BATCH = 3
 STEPS = 30_000
-REUSE = 7
-POOL = 700
+UPRIGHT = False
 loss = judging.loss
-turn = any_turn
 _SIZE = 176
 
 
@@ -64,6 +62,12 @@ def examples(rng, photos):
             mended = within_trimap(Scene.of(image, trimap), pick(rng, solves))
             yield _example(image, alpha, [_nearly_true(rng, alpha, mended), *solves, mended])
         return
+    if rng.random() < 0.05:
+        # Specks bring tiles to parts of a matte that have no edge, whatever the photo has there.
+        image = scenes.develop(rng, pick(rng, [backdrop, surface])(rng, photos, _SIZE))
+        alpha = np.full((_SIZE, _SIZE), rng.integers(2), np.float32)
+        yield _example(image, alpha, [spoiling.speckled(rng, alpha) for _ in range(judging.MATTES)])
+        return
     image, alpha, kind = scenes.close_up(rng, photos, _SIZE)
     if kind == "as shot" and rng.random() < 0.6:
         # Their mattes are a network's, and too many would teach that smooth is true.
@@ -87,6 +91,8 @@ def examples(rng, photos):
     if rng.random() < 0.4:
         # A matte that was made at a larger size has its finest detail right.
         mattes[3] = (alpha + blur(mattes[3] - alpha, rng.uniform(0.5, 1.5))).clip(0, 1)
+    if rng.random() < 0.15:
+        mattes = [spoiling.speckled(rng, matte) for matte in mattes]
     yield _example(image, alpha, mattes)
 
 

@@ -17,7 +17,7 @@ def loss(network, planes, targets):
 
     The network also predicts the error's sign, which teaches the same features faster.
     """
-    each = torch.cat(planes.bfloat16().chunk(MATTES, dim=1))
+    each = torch.cat(planes.chunk(MATTES, dim=1))
     predicted, change = network(each.contiguous(memory_format=torch.channels_last)).unbind(1)
     signed = targets.transpose(0, 1).flatten(0, 1)
     errors = signed.abs()

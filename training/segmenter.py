@@ -10,7 +10,7 @@ from automatte.models import inputs
 from automatte.numerics.regions import has_both_classes
 from automatte.scene import Picture, Scene
 from training import strokes
-from training.drawing import depth, mirror
+from training.drawing import depth
 from training.unet import UNet
 from training.wide_scenes import wide
 
@@ -18,9 +18,7 @@ PLANES = inputs.SEGMENTER_PLANES
 CROP = 192
 BATCH = 8
 STEPS = 15_000
-REUSE = 5
-POOL = 2400
-turn = mirror
+UPRIGHT = True
 _STROKES_PER_SCENE = 3
 WALKS = (RandomWalk(7, 3), RandomWalk(11, 8))
 

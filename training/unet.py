@@ -20,9 +20,12 @@ class Conv(nn.Module):
         self.shape = outputs, side, side, inputs
         self.steps = stride, dilation * (side == 3), dilation
 
-    def forward(self, planes):
+    def convolve(self, planes):
         weight = self.weight.view(self.shape).permute(0, 3, 1, 2)
-        return self.norm(functional.conv2d(planes, weight, self.bias, *self.steps))
+        return functional.conv2d(planes, weight, self.bias, *self.steps)
+
+    def forward(self, planes):
+        return self.norm(self.convolve(planes))
 
 
 class UNet(nn.Module):
