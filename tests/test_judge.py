@@ -13,7 +13,9 @@ from PIL import Image
 from scipy import ndimage
 
 import automatte
+from automatte.judge.learned import Judge
 from automatte.report import worst_first
+from automatte.scene import Picture
 
 KNOWN = scenes.furry(240, 320)
 Y, X = np.mgrid[:240, :320]
@@ -38,6 +40,14 @@ def test_alone_the_truth_outscores_a_faulty_matte_whose_map_points_at_the_fault(
     assert (
         predicted[wrong].mean() > 1.5 * automatte.error_map(KNOWN.image, KNOWN.alpha)[wrong].mean()
     )
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_faint_speck_far_from_any_edge_casts_no_doubt_around_it(side):
+    matte = np.full_like(KNOWN.alpha, side, np.float32)
+    matte[100, 100] = abs(side - 0.1)
+    errors = Judge(Picture(np.float32(KNOWN.image))).fine_errors(matte, matte != side, 24)
+    assert 0 < errors.sum() == errors[100, 100] <= 0.1001
 
 
 def test_the_score_is_minus_the_maps_mean_and_ignores_other_mattes():

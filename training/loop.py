@@ -64,7 +64,9 @@ def train(task, photos, checkpoint, steps, seed, workers, minutes=math.inf, weig
             losses.append(loss.detach())
             if step % _STEPS_BETWEEN_SAVES == 0 or step == steps or not left:
                 mean = torch.stack(losses).mean()
-                print(f"step {step}: loss {mean:.5f}, {pool.made} examples, {spent:.1f} min")
+                print(
+                    f"step {step}: loss {mean:.5f}, {pool.made} made, {spent:.1f} min", flush=True
+                )
                 if not mean.isfinite():
                     raise FloatingPointError("Training diverged. The last checkpoint is whole.")
                 _save(step, parts, checkpoint)

@@ -32,6 +32,8 @@ class Pool:
         self.made, self._task = 0, task
         on_gpu = device.type == "cuda"
         options = {"num_workers": workers, "pin_memory": on_gpu, "in_order": False}
+        # The task is a module and the photos are large, so neither can be sent to a new process.
+        options["multiprocessing_context"] = "fork" if workers else None
         self._stream = iter(data.DataLoader(_Examples(task, photos, seed), _CHUNK, **options))
         first = next(self._stream)
         room = 0.6 * torch.cuda.mem_get_info()[0] if on_gpu else _BYTES_WITHOUT_GPU

@@ -52,8 +52,12 @@ class Judge:
         """The errors within `reach` of `seeds`."""
 
         def compute(window: Window, _: Flags) -> Floats:
-            planes = judge_planes(self.picture.image[window], alpha[window])
-            return run_network("fine_judge", planes)
+            tile = alpha[window]
+            found = run_network("fine_judge", judge_planes(self.picture.image[window], tile))
+            if tile.min() > 0.5 or tile.max() < 0.5:
+                # With only one side in view, whether it is the right one is for the coarse network.
+                np.minimum(found, np.minimum(tile, 1 - tile), out=found)
+            return found
 
         errors = np.zeros_like(alpha)
         update_near([errors], seeds, reach, compute)

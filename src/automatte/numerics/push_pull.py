@@ -19,7 +19,7 @@ def fill_from(planes: Floats, known: Flags) -> Floats:
     while len(pyramid) < 2 or height * width > 1:
         height, width = (height + 1) // 2, (width + 1) // 2
         pyramid.append(np.empty((count + 1, height, width), np.float32))
-    _weigh(planes, known.view(np.uint8), pyramid[0])
+    _pull_known(planes, known.view(np.uint8), pyramid[0])
     for fine, coarse in pairwise(pyramid):
         _pull(fine, coarse)
     pyramid[0][:] = 0
@@ -31,7 +31,7 @@ def fill_from(planes: Floats, known: Flags) -> Floats:
 
 
 @kernel
-def _weigh(planes: Floats, known: np.typing.NDArray[np.uint8], coarse: Floats) -> None:
+def _pull_known(planes: Floats, known: np.typing.NDArray[np.uint8], coarse: Floats) -> None:
     """The mean of each 2x2 block's known pixels, and a last plane of whether it has any."""
     count, height, width = planes.shape
     for y in range(coarse.shape[1]):
