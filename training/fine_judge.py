@@ -26,7 +26,7 @@ PLANES = judging.MATTES * inputs.JUDGE_PLANES
 # On smaller crops the deepest level learns to lean on the padding, and fails on large tiles.
 CROP = 160
 BATCH = 3
-STEPS = 30_000
+STEPS = 35_000
 UPRIGHT = False
 loss = judging.loss
 _SIZE = 176
