@@ -7,7 +7,7 @@ import numpy as np
 
 from automatte.arrays import Flags, Floats
 from automatte.judge.criteria import paper_scores
-from automatte.judge.learned import Judge, score_of
+from automatte.judge.learned import MOST_PIXELS, Judge, score_of
 from automatte.models.edge_tiles import edge_of
 from automatte.numerics.resample import blur
 from automatte.numerics.threads import parallel_map
@@ -34,17 +34,21 @@ def _fuse(job: Job, estimate: Estimate) -> Estimate:
     # Each candidate is also judged where only another has an edge, or its losses would go unseen.
     candidates = mattes_of(trial for trial in estimate.trials if trial.stage == "edge")
     edges = reduce(np.logical_or, map(edge_of, candidates))
-    judged = parallel_map(partial(_judged, job, estimate, edges), estimate.trials)
+    # A large matte has tiles enough for every thread, and judging two at once would fill memory.
+    each = map if edges.size > MOST_PIXELS else parallel_map
+    trials = []
     alpha, uncertainty, total = (np.zeros(job.shape, np.float32) for _ in range(3))
-    for trial, errors, weight in judged:
+    for trial, errors, weight in each(partial(_judged, job, estimate, edges), estimate.trials):
+        trials.append(trial)
         if weight is not None:
             total += weight
             uncertainty += np.multiply(errors, weight, out=errors)
             alpha += np.multiply(mattes_of([trial])[0], weight, out=weight)
+        del errors, weight
     alpha /= total
     uncertainty /= total
     np.copyto(alpha, alpha.round(), where=abs(alpha - 0.5) > 0.5 - _NEGLIGIBLE)
-    trials = best_first((trial for trial, _, _ in judged), "auto")
+    trials = best_first(trials, "auto")
     return Estimate(alpha, estimate.labels, uncertainty=uncertainty, trials=trials)
 
 
