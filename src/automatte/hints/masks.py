@@ -12,7 +12,6 @@ from automatte.files.raster import Raster
 from automatte.files.samples import Samples, to_floats
 from automatte.hints.placement import place
 from automatte.hints.planes import to_levels
-from automatte.numerics.regions import outline_length
 
 # What PASCAL VOC's palette shows for 255, the border.
 _BORDER_COLOUR = (224, 224, 192)
@@ -69,4 +68,7 @@ def _unit_range(plane: Samples) -> Floats:
 
 def _was_binary(mask: Floats) -> bool:
     """Whether the outline is sharp, so that any greys are compression noise."""
-    return bool(np.count_nonzero((mask > 0.3) & (mask < 0.7)) < 0.1 * outline_length(mask > 0.5))
+    inside = mask > 0.5
+    outline = np.count_nonzero(inside[1:] != inside[:-1])
+    outline += np.count_nonzero(inside[:, 1:] != inside[:, :-1])
+    return bool(np.count_nonzero((mask > 0.3) & (mask < 0.7)) < 0.1 * outline)
