@@ -9,7 +9,7 @@ from automatte.numerics.resample import blur, resize
 
 # A mask is off if this share of the change to it survives a blur.
 COARSE_SHARE = 0.55
-_FADE = 0.1
+_FADE = 0.03
 _NEARLY_SOLID = 0.99
 
 
